@@ -1,0 +1,24 @@
+//! Molecules for cliffscope: parsing, identity, fingerprints and drawing.
+//!
+//! This is the only crate that names a chemistry library. Its results equal RDKit's.
+//!
+//! ```
+//! use cliffscope_chem::{FingerprintKind, Molecule};
+//!
+//! let phenol = Molecule::parse("C1=CC=CC=C1O")?;
+//! assert_eq!(phenol.canonical_smiles()?, "Oc1ccccc1");
+//! assert_eq!(phenol.fingerprint(FingerprintKind::default())?.len(), 11);
+//! # Ok::<(), cliffscope_chem::Error>(())
+//! ```
+
+#![deny(missing_docs)]
+
+mod depict;
+mod fingerprint;
+mod identity;
+mod molecule;
+
+pub use depict::{draw, draw_pair};
+pub use fingerprint::{FINGERPRINT_BITS, FingerprintKind};
+pub use identity::Kinship;
+pub use molecule::{Error, MAX_ATOMS, Molecule};

@@ -1,0 +1,60 @@
+//! `cliffscope inspect`
+
+use std::path::Path;
+
+use anyhow::Result;
+use cliffscope_core::text::{list, number, quoted, value};
+use cliffscope_core::{DataSummary, Skipped};
+use serde::Serialize;
+
+use crate::arguments::Shared;
+use crate::output;
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    #[serde(flatten)]
+    summary: &'a DataSummary,
+    skipped: &'a [Skipped],
+    /// The indices of the rows that share a structure, for each such structure.
+    replicates: Vec<Vec<usize>>,
+}
+
+pub async fn run(file: &Path, shared: &Shared) -> Result<()> {
+    let dataset = super::read_dataset(file, shared).await?;
+    let (summary, groups) = (dataset.summary(), dataset.replicate_groups());
+    summary.notes.iter().for_each(output::note);
+
+    let target = &summary.target;
+    let mut lines = vec![
+        summary.sentence(),
+        format!("Structures: column {}.", quoted(&summary.structure_column)),
+        format!(
+            "Target: column {}, from {} to {}, mean {}.",
+            quoted(&target.name),
+            value(target.min),
+            value(target.max),
+            number(target.mean)
+        ),
+    ];
+    lines.extend(dataset.skipped.iter().map(super::skipped_line));
+    for group in &groups {
+        let (rows, values): (Vec<_>, Vec<_>) = group
+            .iter()
+            .map(|&(index, own)| (dataset.table.row_number(index), value(own)))
+            .unzip();
+        lines.push(format!(
+            "Rows {} have one structure: {}.",
+            list(&rows),
+            list(&values)
+        ));
+    }
+    let fields = Fields {
+        summary: &summary,
+        skipped: &dataset.skipped,
+        replicates: groups
+            .iter()
+            .map(|group| group.iter().map(|row| row.0).collect())
+            .collect(),
+    };
+    output::result(shared.json, &fields, &lines)
+}

@@ -1,0 +1,67 @@
+//! The commands, and the steps that they share.
+
+mod cliffs;
+mod inspect;
+mod split;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use cliffscope_core::text::count;
+use cliffscope_core::{CliffGraph, Dataset, SimilarPairs, Skipped, Structures, Table};
+
+use crate::arguments::{Cli, Command, Shared};
+use crate::output::note;
+use crate::threads::Threads;
+
+/// Commands other than `inspect` name only so many skipped rows.
+const SKIPPED_SHOWN: usize = 5;
+
+pub async fn run(Cli { command, shared }: Cli) -> Result<()> {
+    let threads = shared.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build_global()?;
+    match command {
+        Command::Inspect { file } => inspect::run(&file, &shared).await,
+        Command::Cliffs { file, out } => cliffs::run(&file, out.as_deref(), &shared).await,
+        Command::Split(arguments) => split::run(&arguments, &shared).await,
+    }
+}
+
+async fn read_dataset(file: &Path, shared: &Shared) -> Result<Dataset> {
+    let unreadable = || format!("Cannot read {}", file.display());
+    Table::check_size(file.metadata().with_context(unreadable)?.len())?;
+    let table = Table::read(&std::fs::read(file).with_context(unreadable)?)?.into();
+    let structures = Structures::read(&table, &shared.structures(), &Threads).await?;
+    Ok(Dataset::new(&structures, &shared.labels())?)
+}
+
+/// Reads a table, says on standard error what was read, and finds its cliffs.
+async fn find_cliffs(file: &Path, shared: &Shared) -> Result<(Dataset, SimilarPairs, CliffGraph)> {
+    let dataset = read_dataset(file, shared).await?;
+    let summary = dataset.summary();
+    note(summary.sentence());
+    dataset
+        .skipped
+        .iter()
+        .take(SKIPPED_SHOWN)
+        .map(skipped_line)
+        .for_each(note);
+    if dataset.skipped.len() > SKIPPED_SHOWN {
+        let all = count(dataset.skipped.len());
+        note(format_args!(
+            "`cliffscope inspect` lists all {all} skipped rows."
+        ));
+    }
+    summary.notes.iter().for_each(note);
+
+    let settings = shared.cliffs();
+    let pairs = SimilarPairs::search(&dataset, settings.threshold, &Threads).await?;
+    let graph = CliffGraph::new(&dataset, &pairs, &settings)?;
+    Ok((dataset, pairs, graph))
+}
+
+fn skipped_line(skipped: &Skipped) -> String {
+    format!("Skipped row {}: {}.", skipped.row, skipped.reason)
+}

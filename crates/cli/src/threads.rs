@@ -1,0 +1,41 @@
+//! Runs the engine's jobs on threads.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::Mutex;
+
+use cliffscope_core::{Error, Job, Result, Runner};
+use rayon::prelude::*;
+
+/// Shorter jobs are over before anyone could read a progress line.
+const PARTS_WORTH_SHOWING: usize = 200;
+
+pub struct Threads;
+
+impl Runner for Threads {
+    async fn run<J: Job>(
+        &self,
+        job: &J,
+        accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
+    ) -> Result<()> {
+        let parts = job.parts();
+        let shows_progress = parts >= PARTS_WORTH_SHOWING && stderr().is_terminal();
+        let show = |line: &str| {
+            if shows_progress {
+                let _ = write!(stderr(), "\r{line:50}\r");
+            }
+        };
+        let state = Mutex::new((accept, 0));
+        let result = (0..parts)
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|part| {
+                let output = job.run(part);
+                let (accept, done) = &mut *state.lock().map_err(Error::internal)?;
+                *done += 1;
+                show(&format!("{}: {}%", J::KIND.activity(), 100 * *done / parts));
+                accept(part, output)
+            });
+        show("");
+        result
+    }
+}

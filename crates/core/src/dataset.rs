@@ -1,0 +1,279 @@
+//! The molecules of a table, each with one value, and every row that gave none.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::table::read_numbers;
+use crate::text::{counted, quoted};
+use crate::{
+    Error, Fingerprints, LabelSettings, Replicates, Result, Structures, Table, label_checks, stats,
+};
+
+/// Molecules in the order of their first rows. Other stages name them by their position here.
+pub struct Dataset {
+    /// The table that they came from.
+    pub table: Arc<Table>,
+    /// The molecules.
+    pub molecules: Vec<Compound>,
+    /// Each molecule's value: the median of its rows'.
+    pub values: Vec<f64>,
+    /// Each molecule's fingerprint.
+    pub fingerprints: Arc<Fingerprints>,
+    /// For each row, its molecule and its own transformed value, unless it was skipped.
+    pub rows: Vec<Option<(u32, f64)>>,
+    /// The rows that gave no molecule.
+    pub skipped: Vec<Skipped>,
+    /// The target's name, after its transform.
+    pub target: String,
+    /// Whether replicates were merged.
+    pub replicates: Replicates,
+    pub(crate) structure_column: usize,
+    pub(crate) target_column: usize,
+    name_column: Option<usize>,
+}
+
+/// One molecule of a [`Dataset`].
+pub struct Compound {
+    /// Its rows' indices: several, where replicates were merged.
+    pub rows: Vec<u32>,
+    /// Equal for molecules with the same structure.
+    pub identity: u32,
+    /// Equal for the salts and charge states of one parent.
+    pub parent: u32,
+}
+
+/// A row that gave no molecule.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// Its position among the data rows.
+    pub index: usize,
+    /// The number that a spreadsheet shows.
+    pub row: u32,
+    /// The column and the cause.
+    pub reason: String,
+}
+
+/// What was read, in figures.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// Data rows in the table.
+    pub rows: usize,
+    /// Molecules that they gave.
+    pub molecules: usize,
+    /// Rows that gave none.
+    pub skipped_rows: usize,
+    /// Rows that repeat an earlier row's structure.
+    pub replicate_rows: usize,
+    /// Whether those were merged.
+    pub replicates_merged: bool,
+    /// The median difference between two measurements of one structure.
+    pub replicate_spread: Option<f64>,
+    /// The column of SMILES.
+    pub structure_column: String,
+    /// The target.
+    pub target: TargetSummary,
+    /// What a reader should know about the file or its values.
+    pub notes: Vec<String>,
+}
+
+/// The target's values over the molecules.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct TargetSummary {
+    /// The column's name.
+    pub name: String,
+    /// The name after the transform.
+    pub label: String,
+    pub min: f64,
+    pub max: f64,
+    pub mean: f64,
+}
+
+impl Dataset {
+    /// Reads the target, and gathers the rows into molecules.
+    pub fn new(structures: &Structures, settings: &LabelSettings) -> Result<Self> {
+        let table = &structures.table;
+        let target_column = table.target_column(settings.column.as_deref(), structures.column)?;
+        let numbers = read_numbers(table, target_column, settings.decimal_mark)?;
+        let in_column = |column: usize, cause: &str| {
+            format!("in column {}, {cause}", quoted(&table.columns()[column]))
+        };
+
+        let (mut molecules, mut features) = (Vec::<Compound>::new(), Vec::new());
+        let (mut rows, mut skipped) = (Vec::new(), Vec::new());
+        let mut by_identity = FxHashMap::default();
+        for (index, (structure, number)) in structures.rows.iter().zip(numbers).enumerate() {
+            let read = check_shape(table, index).and_then(|()| {
+                let structure = structure
+                    .as_ref()
+                    .map_err(|e| in_column(structures.column, e))?;
+                let number = number.map_err(|cause| in_column(target_column, &cause))?;
+                let no_log = || in_column(target_column, &format!("{number} has no logarithm"));
+                Ok((
+                    structure,
+                    settings.transform.apply(number).ok_or_else(no_log)?,
+                ))
+            });
+            match read {
+                Ok((structure, value)) => {
+                    let next = molecules.len() as u32;
+                    let molecule = match settings.replicates {
+                        Replicates::Merge => *by_identity.entry(structure.identity).or_insert(next),
+                        Replicates::Keep => next,
+                    };
+                    if molecule == next {
+                        features.push(structure.features.as_slice());
+                        molecules.push(Compound {
+                            rows: Vec::with_capacity(1),
+                            identity: structure.identity,
+                            parent: structure.parent,
+                        });
+                    }
+                    molecules[molecule as usize].rows.push(index as u32);
+                    rows.push(Some((molecule, value)));
+                }
+                Err(reason) => {
+                    let row = table.row_number(index);
+                    skipped.push(Skipped { index, row, reason });
+                    rows.push(None);
+                }
+            }
+        }
+        if molecules.is_empty() {
+            let Skipped { row, reason, .. } = skipped.into_iter().next().ok_or(Error::NoRows)?;
+            return Err(Error::NoMolecules { row, reason });
+        }
+
+        let value_of = |&index: &u32| rows[index as usize].map(|(_, value)| value);
+        let median = |molecule: &Compound| stats::median(molecule.rows.iter().filter_map(value_of));
+        Ok(Self {
+            table: Arc::clone(table),
+            values: molecules.iter().filter_map(median).collect(),
+            molecules,
+            fingerprints: Fingerprints::new(&features)?.into(),
+            rows,
+            skipped,
+            target: settings.transform.rename(&table.columns()[target_column]),
+            replicates: settings.replicates,
+            structure_column: structures.column,
+            target_column,
+            name_column: table.name_column([structures.column, target_column]),
+        })
+    }
+
+    /// The index of a molecule's first row, by which exports name it.
+    pub fn index(&self, molecule: u32) -> usize {
+        self.molecules[molecule as usize].rows[0] as usize
+    }
+
+    /// A molecule's SMILES, as its first row has it.
+    pub fn smiles(&self, molecule: u32) -> &str {
+        self.table.cell(self.index(molecule), self.structure_column)
+    }
+
+    /// A molecule's name or id; empty where the table has none.
+    pub fn name(&self, molecule: u32) -> &str {
+        (self.name_column).map_or("", |column| self.table.cell(self.index(molecule), column))
+    }
+
+    /// A molecule's value.
+    pub fn value(&self, molecule: u32) -> f64 {
+        self.values[molecule as usize]
+    }
+
+    /// Δ: the size of the difference between two molecules' values.
+    pub fn difference(&self, a: u32, b: u32) -> f64 {
+        (self.value(a) - self.value(b)).abs()
+    }
+
+    /// Equal for the molecules that a split keeps on one side.
+    pub fn family(&self, molecule: u32) -> u32 {
+        match self.replicates {
+            Replicates::Merge => self.molecules[molecule as usize].parent,
+            Replicates::Keep => molecule,
+        }
+    }
+
+    /// For each structure that is on several rows, those rows' indices and values.
+    pub fn replicate_groups(&self) -> Vec<Vec<(usize, f64)>> {
+        let identity = |molecule: u32| self.molecules[molecule as usize].identity;
+        let mut rows: Vec<_> = (self.rows.iter().enumerate())
+            .filter_map(|(index, row)| {
+                row.map(|(molecule, value)| (identity(molecule), index, value))
+            })
+            .collect();
+        rows.sort_by_key(|row| row.0);
+        let groups = rows
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|group| group.len() > 1);
+        groups
+            .map(|group| group.iter().map(|row| (row.1, row.2)).collect())
+            .collect()
+    }
+
+    /// What was read, in figures.
+    pub fn summary(&self) -> DataSummary {
+        let groups = self.replicate_groups();
+        let values = stats::sorted(self.values.iter().copied());
+        let steps = groups
+            .iter()
+            .flat_map(|g| g.windows(2).map(|w| (w[0].1 - w[1].1).abs()));
+        let columns = self.table.columns();
+        DataSummary {
+            rows: self.rows.len(),
+            molecules: self.molecules.len(),
+            skipped_rows: self.skipped.len(),
+            replicate_rows: groups.iter().map(|group| group.len() - 1).sum(),
+            replicates_merged: self.replicates == Replicates::Merge,
+            replicate_spread: stats::median(steps),
+            structure_column: columns[self.structure_column].clone(),
+            target: TargetSummary {
+                name: columns[self.target_column].clone(),
+                label: self.target.clone(),
+                min: values[0],
+                max: values[values.len() - 1],
+                mean: stats::mean(values.iter().copied()).unwrap_or(values[0]),
+            },
+            notes: [self.table.notes(), label_checks::notes(&values)].concat(),
+        }
+    }
+}
+
+impl DataSummary {
+    /// The finding, in one sentence.
+    pub fn sentence(&self) -> String {
+        let fate = if self.replicates_merged {
+            "merged"
+        } else {
+            "kept"
+        };
+        format!(
+            "Read {} with a value of {} from {}: {} skipped, {} {fate}.",
+            counted(self.molecules, "molecule"),
+            self.target.label,
+            counted(self.rows, "row"),
+            counted(self.skipped_rows, "row"),
+            counted(self.replicate_rows, "replicate"),
+        )
+    }
+}
+
+/// A row with cells past the header has shifted, and its columns hold other things than they say.
+fn check_shape(table: &Table, index: usize) -> std::result::Result<(), String> {
+    let filled = table
+        .cells(index)
+        .zip(1..)
+        .filter(|(cell, _)| !cell.trim().is_empty());
+    let columns = table.columns().len();
+    match filled.last() {
+        None => Err("the row is empty".into()),
+        Some((_, cells)) if cells > columns => Err(format!(
+            "it has {cells} cells, but the table has {}; a separator inside a cell needs \
+             quotation marks",
+            counted(columns, "column")
+        )),
+        Some(_) => Ok(()),
+    }
+}

@@ -1,0 +1,82 @@
+//! Why a stage gives no result, in words for the user.
+
+use serde::{Deserialize, Serialize};
+
+use crate::table::Candidate;
+use crate::text::{count, list};
+
+/// The result of a stage.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A refusal, with its cause.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Error {
+    #[error("The file is empty.")]
+    Empty,
+    #[error("This is not a text table. Save it as CSV or TSV.")]
+    NotText,
+    #[error("The table has a header but no rows.")]
+    NoRows,
+    #[error("Row {row} opens a quotation mark that is never closed.")]
+    OpenQuote { row: u32 },
+    #[error("No column holds SMILES: no cell that was tried parses as a structure.")]
+    NoStructures,
+    #[error(
+        "There is no column named “{name}”. The columns are {}.",
+        list(columns)
+    )]
+    UnknownColumn { name: String, columns: Vec<String> },
+    #[error("No column holds numbers, so there is no target.{}", example.as_deref().unwrap_or(""))]
+    NoTarget { example: Option<String> },
+    #[error("Which column is the target? It could be {}.", list(candidates))]
+    WhichTarget { candidates: Vec<Candidate> },
+    #[error(
+        "Row {row}, column “{column}”: “{text}” could have a decimal mark or a thousands \
+         separator. Say which mark is the decimal one."
+    )]
+    WhichDecimalMark {
+        row: u32,
+        column: String,
+        text: String,
+    },
+    #[error("No row has both a structure and a value. Row {row}: {reason}.")]
+    NoMolecules { row: u32, reason: String },
+    #[error("{name} is {value}, but must be {range}.")]
+    Setting {
+        name: String,
+        value: f64,
+        range: String,
+    },
+    #[error(
+        "{} for test and {} for validation leave no molecule to train on: there {} only {}.",
+        count(*test), count(*val), if *molecules == 1 { "is" } else { "are" }, count(*molecules)
+    )]
+    Sizes {
+        test: usize,
+        val: usize,
+        molecules: usize,
+    },
+    #[error("The table has more than {} {what}, which is the limit.", count(*limit))]
+    TooLarge { what: String, limit: usize },
+    #[error(
+        "More than {} pairs have a similarity of {threshold} or more, which is the limit. Raise \
+         the threshold.",
+        count(*limit)
+    )]
+    TooManyPairs { threshold: f64, limit: usize },
+    #[error("cliffscope failed, which is a bug: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub(crate) fn too_large(what: &str, limit: usize) -> Self {
+        let what = what.into();
+        Self::TooLarge { what, limit }
+    }
+
+    /// Wraps a failure that no input should be able to cause.
+    pub fn internal(cause: impl ToString) -> Self {
+        Self::Internal(cause.to_string())
+    }
+}

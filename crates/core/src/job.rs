@@ -1,0 +1,107 @@
+//! Long work, cut into parts that can run anywhere and in any order.
+//!
+//! The command line runs parts on threads. The page runs them on several workers, and listens for
+//! Stop between them. Neither changes a result.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::search::{NearestJob, PairJob};
+use crate::structures::{IdentityJob, ParseJob};
+use crate::{Error, Result};
+
+/// Work in independent parts, each of some milliseconds.
+pub trait Job: Serialize + DeserializeOwned + Sync + 'static {
+    /// What one part gives.
+    type Output: Serialize + DeserializeOwned + Send;
+    /// Names the job to people, and its type to other workers.
+    const KIND: JobKind;
+
+    /// How many parts there are.
+    fn parts(&self) -> usize;
+    /// Does one part.
+    fn run(&self, part: usize) -> Self::Output;
+}
+
+/// Something that runs jobs.
+pub trait Runner {
+    /// Runs every part and hands each output to `accept`, in any order, until that refuses one.
+    fn run<J: Job>(
+        &self,
+        job: &J,
+        accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
+    ) -> impl Future<Output = Result<()>>;
+
+    /// Runs every part, and gives the outputs in the order of the parts.
+    fn collect<J: Job>(&self, job: &J) -> impl Future<Output = Result<Vec<J::Output>>> {
+        async move {
+            let mut outputs = Vec::new();
+            let keep = |part, output| {
+                outputs.push((part, output));
+                Ok(())
+            };
+            self.run(job, keep).await?;
+            outputs.sort_by_key(|&(part, _)| part);
+            Ok(outputs.into_iter().map(|(_, output)| output).collect())
+        }
+    }
+}
+
+/// Runs parts one after another, where it is called.
+pub struct Serial;
+
+impl Runner for Serial {
+    async fn run<J: Job>(
+        &self,
+        job: &J,
+        mut accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
+    ) -> Result<()> {
+        (0..job.parts()).try_for_each(|part| accept(part, job.run(part)))
+    }
+}
+
+/// The types of [`Job`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "see `activity`")]
+pub enum JobKind {
+    Parse,
+    Identity,
+    Pairs,
+    Nearest,
+}
+
+/// Runs a part of a job that came from another worker, and packs its output.
+pub type PartRunner = Box<dyn Fn(usize) -> Result<Vec<u8>>>;
+
+impl JobKind {
+    /// What the job does, for a progress bar.
+    pub fn activity(self) -> &'static str {
+        match self {
+            Self::Parse => "Reading structures",
+            Self::Identity => "Finding replicates",
+            Self::Pairs => "Searching for similar pairs",
+            Self::Nearest => "Finding nearest training molecules",
+        }
+    }
+
+    /// Unpacks a job of this kind from its postcard bytes.
+    pub fn unpack(self, bytes: &[u8]) -> Result<PartRunner> {
+        fn unpack<J: Job>(bytes: &[u8]) -> Result<PartRunner> {
+            let job: J = postcard::from_bytes(bytes).map_err(Error::internal)?;
+            Ok(Box::new(move |part| {
+                postcard::to_stdvec(&job.run(part)).map_err(Error::internal)
+            }))
+        }
+        match self {
+            Self::Parse => unpack::<ParseJob>(bytes),
+            Self::Identity => unpack::<IdentityJob>(bytes),
+            Self::Pairs => unpack::<PairJob>(bytes),
+            Self::Nearest => unpack::<NearestJob>(bytes),
+        }
+    }
+}
+
+/// The items of one part, where `items` are dealt out `size` to a part.
+pub(crate) fn part_of<T>(items: &[T], size: usize, part: usize) -> &[T] {
+    items.chunks(size).nth(part).unwrap_or_default()
+}

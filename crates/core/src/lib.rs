@@ -1,0 +1,61 @@
+//! From a table of molecules to its cliffs, a split that exposes them, and a model's errors.
+//!
+//! Each stage is a pure function of the stages before it and of its part of [`Settings`]:
+//!
+//! [`Table`] → [`Structures`] → [`Dataset`] → [`SimilarPairs`] → [`CliffGraph`] → [`Split`] →
+//! [`Severity`] → [`Metrics`]
+//!
+//! Long stages are `async` and hand their work to a [`Runner`], which decides where it runs.
+//!
+//! ```
+//! use cliffscope_core::*;
+//!
+//! # pollster::block_on(async {
+//! let table = Table::read(b"smiles,y\nCCCCCO,1.0\nCCCCCCO,3.5\nc1ccccc1,2.2\n")?.into();
+//! let settings = Settings::default();
+//! let structures = Structures::read(&table, &settings.structures, &Serial).await?;
+//! let dataset = Dataset::new(&structures, &settings.labels)?;
+//! let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
+//! let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
+//! assert_eq!(graph.edges[0].difference, 2.5);
+//! # Ok::<(), Error>(())
+//! # }).unwrap();
+//! ```
+
+#![deny(missing_docs)]
+
+mod cliffs;
+mod dataset;
+mod error;
+pub mod export;
+mod graph;
+mod job;
+mod label_checks;
+mod metrics;
+mod search;
+mod settings;
+mod severity;
+mod split;
+pub mod stats;
+mod structures;
+mod table;
+pub mod text;
+mod transform;
+
+pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
+pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
+pub use error::{Error, Result};
+pub use graph::Graph;
+pub use job::{Job, JobKind, PartRunner, Runner, Serial};
+pub use label_checks::{Suspect, suspects};
+pub use metrics::{Estimate, Measure, Metrics, Outcome, Undefined};
+pub use search::{Fingerprints, MAX_PAIRS, Neighbour, Pair, SimilarPairs, nearest};
+pub use settings::{
+    CliffSettings, Grouping, LabelSettings, Named, Replicates, Settings, SplitMethod,
+    SplitSettings, StructureSettings,
+};
+pub use severity::{GROUPS, Severity};
+pub use split::{Optimum, Set, Split, SplitDiagnostics, SplitSummary};
+pub use structures::Structures;
+pub use table::{Candidate, DecimalMark, Doubt, MAX_BYTES, MAX_ROWS, Table};
+pub use transform::Transform;

@@ -1,0 +1,194 @@
+//! All pairs of molecules whose similarity reaches a threshold.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::block::{Block, Floor, LANES};
+use super::{Fingerprints, Neighbour};
+use crate::job::part_of;
+use crate::settings::require;
+use crate::{Dataset, Error, Job, JobKind, Result, Runner};
+
+/// The most similar pairs that are held: what fits a browser's memory, or a workstation's.
+pub const MAX_PAIRS: usize = if usize::BITS == 32 {
+    20_000_000
+} else {
+    200_000_000
+};
+
+/// Every molecule's similar others.
+pub struct SimilarPairs {
+    threshold: f64,
+    /// Molecule `m` has the neighbours `starts[m]..starts[m + 1]`.
+    starts: Vec<u32>,
+    neighbours: Vec<Neighbour>,
+}
+
+/// Two similar molecules.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pair {
+    /// The earlier molecule.
+    pub a: u32,
+    /// The later molecule.
+    pub b: u32,
+    /// Their Tanimoto similarity.
+    pub similarity: f64,
+}
+
+impl SimilarPairs {
+    /// Finds every pair with a similarity of at least `threshold`.
+    pub async fn search(dataset: &Dataset, threshold: f64, runner: &impl Runner) -> Result<Self> {
+        Self::among(&dataset.fingerprints, threshold, MAX_PAIRS, runner).await
+    }
+
+    /// As [`Self::search`], on bare fingerprints, refusing more than `limit` pairs.
+    pub async fn among(
+        fingerprints: &Arc<Fingerprints>,
+        threshold: f64,
+        limit: usize,
+        runner: &impl Runner,
+    ) -> Result<Self> {
+        let in_range = threshold > 0.0 && threshold <= 1.0;
+        require(
+            "The threshold",
+            threshold,
+            in_range,
+            "above 0 and at most 1",
+        )?;
+        let job = PairJob {
+            order: fingerprints.by_size(0..fingerprints.len() as u32),
+            fingerprints: Arc::clone(fingerprints),
+            threshold,
+        };
+        let (mut parts, mut total) = (Vec::new(), 0);
+        let keep = |_, part: Vec<_>| {
+            total += part.len();
+            parts.push(part);
+            match total > limit {
+                true => Err(Error::TooManyPairs { threshold, limit }),
+                false => Ok(()),
+            }
+        };
+        runner.run(&job, keep).await?;
+        Ok(Self::gather(fingerprints.len(), threshold, parts))
+    }
+
+    fn gather(molecules: usize, threshold: f64, parts: Vec<Vec<(u32, Neighbour)>>) -> Self {
+        let mut starts = vec![0u32; molecules + 1];
+        for (molecule, neighbour) in parts.iter().flatten() {
+            starts[*molecule as usize + 1] += 1;
+            starts[neighbour.molecule as usize + 1] += 1;
+        }
+        (0..molecules).for_each(|m| starts[m + 1] += starts[m]);
+        let mut next = starts.clone();
+        let mut neighbours = vec![Neighbour::default(); starts[molecules] as usize];
+        for (molecule, neighbour) in parts.into_iter().flatten() {
+            let back = Neighbour {
+                molecule,
+                ..neighbour
+            };
+            for (from, to) in [(molecule, neighbour), (neighbour.molecule, back)] {
+                neighbours[next[from as usize] as usize] = to;
+                next[from as usize] += 1;
+            }
+        }
+        for span in starts.windows(2) {
+            neighbours[span[0] as usize..span[1] as usize]
+                .sort_unstable_by(Neighbour::nearest_first);
+        }
+        Self {
+            threshold,
+            starts,
+            neighbours,
+        }
+    }
+
+    /// The pairs at a higher threshold, without a new search; `None` if it is not in that range.
+    pub fn narrowed(&self, threshold: f64) -> Option<Self> {
+        (self.threshold..=1.0).contains(&threshold).then(|| {
+            let (mut starts, mut neighbours) = (vec![0], Vec::new());
+            for molecule in self.molecules() {
+                let all = self.neighbours(molecule);
+                let kept = all.partition_point(|n| n.similarity() >= threshold);
+                neighbours.extend_from_slice(&all[..kept]);
+                starts.push(neighbours.len() as u32);
+            }
+            Self {
+                threshold,
+                starts,
+                neighbours,
+            }
+        })
+    }
+
+    /// τ: the least similarity of a pair.
+    pub fn threshold(&self) -> f64 {
+        self.threshold
+    }
+
+    /// The number of pairs.
+    pub fn count(&self) -> usize {
+        self.neighbours.len() / 2
+    }
+
+    /// A molecule's similar others, the most similar first, ties by row.
+    pub fn neighbours(&self, molecule: u32) -> &[Neighbour] {
+        let m = molecule as usize;
+        &self.neighbours[self.starts[m] as usize..self.starts[m + 1] as usize]
+    }
+
+    /// Each pair, once.
+    pub fn iter(&self) -> impl Iterator<Item = Pair> {
+        self.molecules().flat_map(move |a| {
+            let later = self.neighbours(a).iter().filter(move |n| n.molecule > a);
+            later.map(move |n| Pair {
+                a,
+                b: n.molecule,
+                similarity: n.similarity(),
+            })
+        })
+    }
+
+    fn molecules(&self) -> std::ops::Range<u32> {
+        0..self.starts.len() as u32 - 1
+    }
+}
+
+/// Each part holds one block against every molecule before it in the order of size.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PairJob {
+    fingerprints: Arc<Fingerprints>,
+    order: Vec<u32>,
+    threshold: f64,
+}
+
+impl Job for PairJob {
+    type Output = Vec<(u32, Neighbour)>;
+    const KIND: JobKind = JobKind::Pairs;
+
+    fn parts(&self) -> usize {
+        self.order.len().div_ceil(LANES)
+    }
+
+    fn run(&self, part: usize) -> Self::Output {
+        let fingerprints = &*self.fingerprints;
+        let members = part_of(&self.order, LANES, part);
+        let block = Block::new(fingerprints, members);
+        let floor = Floor::new(self.threshold);
+        let too_small = |&m: &u32| !floor.allows(fingerprints.size(m), block.smallest());
+        let first = self.order.partition_point(too_small);
+
+        let mut pairs = Vec::new();
+        for &query in &self.order[first..part * LANES + members.len()] {
+            let size = fingerprints.size(query);
+            block.search(fingerprints.steps(query), size, floor, &mut |other| {
+                let is_later = (fingerprints.size(other.molecule), other.molecule) > (size, query);
+                if is_later && other.similarity() >= self.threshold {
+                    pairs.push((query, other));
+                }
+            });
+        }
+        pairs
+    }
+}

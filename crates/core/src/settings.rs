@@ -1,0 +1,178 @@
+//! What a user can set, grouped by the first stage that it changes.
+
+use cliffscope_chem::FingerprintKind;
+use serde::{Deserialize, Serialize};
+
+use crate::{DecimalMark, Error, Result, Transform};
+
+/// A choice among a few options, each with a name for scripts and a label for people.
+pub trait Named: Copy + PartialEq + 'static {
+    /// Every option, with its name and its label.
+    const OPTIONS: &'static [(Self, &'static str, &'static str)];
+
+    /// The name that the command line takes.
+    fn name(self) -> &'static str {
+        Self::OPTIONS
+            .iter()
+            .find(|o| o.0 == self)
+            .map_or("", |o| o.1)
+    }
+
+    /// The label that the page shows.
+    fn label(self) -> &'static str {
+        Self::OPTIONS
+            .iter()
+            .find(|o| o.0 == self)
+            .map_or("", |o| o.2)
+    }
+
+    /// The option with this name, in any letter case.
+    fn from_name(name: &str) -> Option<Self> {
+        let found = Self::OPTIONS
+            .iter()
+            .find(|o| o.1.eq_ignore_ascii_case(name));
+        found.map(|option| option.0)
+    }
+}
+
+/// Everything that, with a table, determines every result.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "see each field's type")]
+pub struct Settings {
+    pub structures: StructureSettings,
+    pub labels: LabelSettings,
+    pub cliffs: CliffSettings,
+    pub split: SplitSettings,
+    pub grouping: Grouping,
+}
+
+/// How structures are read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StructureSettings {
+    /// The column of SMILES; by default, the one that parses.
+    pub column: Option<String>,
+    /// The fingerprint that similarity is measured on.
+    pub fingerprint: FingerprintKind,
+}
+
+/// How values are read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LabelSettings {
+    /// The target's column; by default, the only one that can be it.
+    pub column: Option<String>,
+    /// By default, whichever the column's own numbers show.
+    pub decimal_mark: Option<DecimalMark>,
+    /// Applied to each row, before replicates merge.
+    pub transform: Transform,
+    /// What becomes of rows with the same structure.
+    pub replicates: Replicates,
+}
+
+/// What becomes of rows with the same structure.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Replicates {
+    /// They are one molecule with their median, and a split keeps the forms of a parent together.
+    #[default]
+    Merge,
+    /// Each row is a molecule, as in the paper.
+    Keep,
+}
+
+impl Named for Replicates {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Merge, "merge", "Merge into their median"),
+        (Self::Keep, "keep", "Keep each row"),
+    ];
+}
+
+/// What counts as a cliff.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CliffSettings {
+    /// τ: the least Tanimoto similarity of a similar pair.
+    pub threshold: f64,
+    /// The share of similar pairs, by score, that are cliffs.
+    pub fraction: f64,
+    /// A pair whose difference is not above this is never a cliff.
+    pub min_difference: f64,
+    /// The most edges that one molecule keeps.
+    pub cap: u32,
+}
+
+impl Default for CliffSettings {
+    fn default() -> Self {
+        Self {
+            threshold: 0.5,
+            fraction: 0.1,
+            min_difference: 0.0,
+            cap: 50,
+        }
+    }
+}
+
+/// How a test set is chosen.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitMethod {
+    /// To expose as many cliff edges as possible.
+    #[default]
+    Cliff,
+    /// Uniformly.
+    Random,
+}
+
+impl Named for SplitMethod {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Cliff, "cliff", "CliffSplit"),
+        (Self::Random, "random", "Random split"),
+    ];
+}
+
+/// Sizes and seed of a split. A size below 1 is a share of the molecules; otherwise it is a count.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SplitSettings {
+    /// The size of the test set.
+    pub test: f64,
+    /// The size of the validation set.
+    pub val: f64,
+    /// A coverage for CliffSplit to aim at, in place of the most possible.
+    pub exposure: Option<f64>,
+    /// Breaks ties, and draws the fill and the validation set.
+    pub seed: u64,
+}
+
+impl Default for SplitSettings {
+    fn default() -> Self {
+        Self {
+            test: 0.1,
+            val: 0.1,
+            exposure: None,
+            seed: 42,
+        }
+    }
+}
+
+/// How test molecules are put into Q0 to Q4.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grouping {
+    /// Quartiles of the largest similarity × difference to a training neighbour.
+    #[default]
+    Difficulty,
+    /// The highest quartile among the cliff edges to training molecules.
+    Edge,
+}
+
+impl Named for Grouping {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Difficulty, "difficulty", "Difficulty"),
+        (Self::Edge, "edge", "Cliff edge"),
+    ];
+}
+
+/// Refuses a setting unless `holds`, which `range` puts into words.
+pub(crate) fn require(name: &str, value: f64, holds: bool, range: &str) -> Result<()> {
+    if holds && value.is_finite() {
+        return Ok(());
+    }
+    let (name, range) = (name.into(), range.into());
+    Err(Error::Setting { name, value, range })
+}

@@ -1,0 +1,131 @@
+//! A split in figures and in words.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{Optimum, Set, Split};
+use crate::text::{count, counted, percent};
+use crate::{CliffGraph, Compound, Dataset, Named, SplitMethod};
+
+/// What a split does with the cliff graph.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SplitSummary {
+    /// How the split was made.
+    pub method: SplitMethod,
+    /// Molecules in train, validation and test.
+    pub sizes: [usize; 3],
+    /// Edges in the cliff graph.
+    pub edge_count: usize,
+    /// Edges with exactly one end in test.
+    pub exposed_edges: usize,
+    /// The most that any test set was found to expose.
+    pub most_exposed: usize,
+    /// No test set of the size asked for, without a test–test edge, exposes more.
+    pub bound: usize,
+    /// Whether this split has no test–test edge and meets the bound.
+    pub optimal: bool,
+    /// The share of edges between test and train; `None` without edges.
+    pub coverage: Option<f64>,
+    /// Edges with both ends in test.
+    pub test_test_edges: usize,
+    /// Edges to train for each test molecule.
+    pub partners_per_test_molecule: Option<f64>,
+    /// Test molecules whose very structure is in train.
+    pub leaked_molecules: usize,
+    /// Test molecules whose parent is in train, in any form.
+    pub leaked_parents: usize,
+    /// Where the split is not what was asked for, and why.
+    pub notes: Vec<String>,
+}
+
+impl Split {
+    /// The split in figures.
+    pub fn summary(
+        &self,
+        dataset: &Dataset,
+        graph: &CliffGraph,
+        optimum: &Optimum,
+    ) -> SplitSummary {
+        let [train, val, test] = [Set::Train, Set::Val, Set::Test].map(|set| self.members(set));
+        let [to_train, to_val, to_test] =
+            [Set::Train, Set::Val, Set::Test].map(|set| self.edges_to(graph, set));
+        let leaked = |key: fn(&Compound) -> u32| {
+            let key = |&molecule: &u32| key(&dataset.molecules[molecule as usize]);
+            let known: FxHashSet<u32> = train.iter().map(key).collect();
+            test.iter()
+                .filter(|molecule| known.contains(&key(molecule)))
+                .count()
+        };
+        let per = |total: usize| (total > 0).then(|| to_train as f64 / total as f64);
+        let coverage = per(graph.edges.len());
+
+        let mut notes = Vec::new();
+        let is_cliff_split = self.method == SplitMethod::Cliff;
+        let rule = if is_cliff_split {
+            "join two test molecules by a cliff or "
+        } else {
+            ""
+        };
+        let asked = optimum.sizes;
+        for (name, got, asked, rule) in [
+            ("test", &test, asked.test, rule),
+            ("validation", &val, asked.val, ""),
+        ] {
+            if got.len() < asked {
+                notes.push(format!(
+                    "The {name} set has {} of the {} asked for: any other would {rule}separate \
+                     the forms of one parent.",
+                    count(got.len()),
+                    counted(asked, "molecule"),
+                ));
+            }
+        }
+        if let (true, Some(exposure), Some(coverage)) = (is_cliff_split, optimum.exposure, coverage)
+            && (coverage - exposure).abs() > 0.01
+        {
+            let (got, asked) = (percent(coverage), percent(exposure));
+            notes.push(format!(
+                "A coverage of {got} is as near to {asked} as this test set gets."
+            ));
+        }
+
+        SplitSummary {
+            method: self.method,
+            sizes: [train.len(), val.len(), test.len()],
+            edge_count: graph.edges.len(),
+            exposed_edges: to_train + to_val,
+            most_exposed: optimum.exposed_edges,
+            bound: optimum.bound,
+            optimal: to_test == 0 && to_train + to_val == optimum.bound,
+            coverage,
+            test_test_edges: to_test,
+            partners_per_test_molecule: per(test.len()),
+            leaked_molecules: leaked(|molecule| molecule.identity),
+            leaked_parents: leaked(|molecule| molecule.parent),
+            notes,
+        }
+    }
+}
+
+impl SplitSummary {
+    /// The finding, in one sentence.
+    pub fn sentence(&self) -> String {
+        let (method, test) = (self.method.label(), counted(self.sizes[2], "test molecule"));
+        let Some(coverage) = self.coverage else {
+            return format!(
+                "There are no cliffs to expose, so the split ({test}) is a random one."
+            );
+        };
+        let standing = match self.optimal {
+            true => "which is optimal".into(),
+            false => format!("where at most {} can be", count(self.bound)),
+        };
+        format!(
+            "{method} exposes {} of {} with {test}, {standing}; {} of the cliffs run from test to \
+             train.",
+            count(self.exposed_edges),
+            counted(self.edge_count, "cliff"),
+            percent(coverage),
+        )
+    }
+}

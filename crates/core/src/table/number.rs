@@ -1,0 +1,124 @@
+//! Numbers with a decimal point or a decimal comma, with or without thousands separators.
+
+use serde::{Deserialize, Serialize};
+
+use super::Table;
+use crate::text::quoted;
+use crate::{Error, Named, Result};
+
+/// Squares of larger values, summed over a table, would overflow.
+const LARGEST: f64 = 1e100;
+
+/// The mark between a number's whole and fractional digits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+impl Named for DecimalMark {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Point, "point", "Point (1,234.5)"),
+        (Self::Comma, "comma", "Comma (1.234,5)"),
+    ];
+}
+
+impl DecimalMark {
+    fn parse(self, cell: &str) -> Option<f64> {
+        let (decimal, thousands) = match self {
+            Self::Point => ('.', ','),
+            Self::Comma => (',', '.'),
+        };
+        let (sign, digits) = match cell.strip_prefix(['-', '−', '–']) {
+            Some(digits) => (-1.0, digits),
+            None => (1.0, cell.strip_prefix('+').unwrap_or(cell)),
+        };
+        if !digits.starts_with(|first: char| first.is_ascii_digit() || first == decimal) {
+            return None;
+        }
+        let separators = [thousands, ' ', '\u{a0}', '\u{202f}', '\''];
+        let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
+        let mut groups = whole.split(separators);
+        let first = groups.next()?;
+        let is_grouped = first.len() < whole.len();
+        let is_group = |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+        if is_grouped && (first.len() > 3 || first.starts_with('0') || !groups.all(is_group)) {
+            return None;
+        }
+        let value: f64 = match (is_grouped, fraction) {
+            (false, _) if self == Self::Point => digits.parse().ok()?,
+            (_, "") => whole.replace(separators, "").parse().ok()?,
+            _ => format!("{}.{fraction}", whole.replace(separators, ""))
+                .parse()
+                .ok()?,
+        };
+        // Adding zero turns −0 into 0.
+        Some(sign * value + 0.0)
+    }
+}
+
+/// Whether a cell is a number under either decimal mark.
+pub(crate) fn is_number(cell: &str) -> bool {
+    let cell = cell.trim();
+    DecimalMark::Point
+        .parse(cell)
+        .or_else(|| DecimalMark::Comma.parse(cell))
+        .is_some()
+}
+
+/// Whether a cell is a limit, such as `>100`.
+pub(super) fn is_censored(cell: &str) -> bool {
+    let rest = cell.trim_start_matches(['<', '>', '=', '≤', '≥', '~']);
+    cell.starts_with(['<', '>', '≤', '≥', '~']) && is_number(rest)
+}
+
+/// Each row's number, or why it has none.
+///
+/// Only `1,234` and `1.234` can be read in two ways. The column's other cells decide those.
+pub(crate) fn read_numbers(
+    table: &Table,
+    column: usize,
+    mark: Option<DecimalMark>,
+) -> Result<Vec<std::result::Result<f64, String>>> {
+    let cells = || (0..table.rows()).map(|index| table.cell(index, column));
+    let readings: Vec<_> = cells()
+        .map(|cell| [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.parse(cell)))
+        .collect();
+    let shows_points = readings.iter().any(|r| matches!(r, [Some(_), None]));
+    let shows_commas = readings.iter().any(|r| matches!(r, [None, Some(_)]));
+    let settle = |cell: &str| match (shows_points, shows_commas) {
+        (true, false) => Some(DecimalMark::Point),
+        (false, true) => Some(DecimalMark::Comma),
+        (true, true) => None,
+        _ if cell.contains('.') => Some(DecimalMark::Point),
+        // Spreadsheets save with semicolons just where the comma is the decimal mark.
+        _ => (table.separator == b';').then_some(DecimalMark::Comma),
+    };
+
+    let mut numbers = Vec::with_capacity(table.rows());
+    for (index, (cell, &[point, comma])) in cells().zip(&readings).enumerate() {
+        let value = match (point, comma) {
+            (Some(a), Some(b)) if a != b => match mark.or_else(|| settle(cell)) {
+                Some(mark) => mark.parse(cell),
+                None => {
+                    return Err(Error::WhichDecimalMark {
+                        row: table.row_number(index),
+                        column: table.columns[column].clone(),
+                        text: cell.into(),
+                    });
+                }
+            },
+            _ => point.or(comma),
+        };
+        numbers.push(match value {
+            Some(value) if value.abs() <= LARGEST => Ok(value),
+            Some(_) => Err(format!("{} is too large", quoted(cell))),
+            None if cell.is_empty() => Err("the cell is empty".into()),
+            None if is_censored(cell) => Err(format!("{} is a limit, not a value", quoted(cell))),
+            None => Err(format!("{} is not a number", quoted(cell))),
+        });
+    }
+    Ok(numbers)
+}
