@@ -1,1 +1,17 @@
-fn main() {}
+//! The entry point of the page.
+
+mod app;
+mod components;
+mod download;
+mod engine;
+mod examples;
+mod paper;
+mod source;
+mod steps;
+mod study;
+mod theme;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(app::App);
+}

@@ -1,1 +1,98 @@
-fn main() {}
+//! `cargo xtask`: builds, serves, tests and measures cliffscope, installing what that takes.
+
+mod tools;
+
+use anyhow::{Result, bail};
+use xshell::cmd;
+
+use tools::Tools;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+
+  serve [--port N]   build the site, and serve it at http://127.0.0.1:8080
+  build              build the site into dist/
+  test               run every test, native and in Chromium
+  lint               check the format, the lints and the types of every language
+  bench DATA [NAME]  time cliffscope beside its peers, on the tables in the folder DATA";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some((command, rest)) = arguments.split_first() else {
+        bail!(USAGE);
+    };
+    let tools = Tools::new()?;
+    match (command.as_str(), rest) {
+        ("serve", options) => trunk(&tools, "serve", options),
+        ("build", []) => trunk(&tools, "build", &[]),
+        ("test", []) => test(&tools),
+        ("lint", []) => lint(&tools),
+        ("bench", [data, names @ ..]) => bench(&tools, data, names),
+        _ => bail!(USAGE),
+    }
+}
+
+fn trunk(tools: &Tools, command: &str, options: &[String]) -> Result<()> {
+    let sh = tools.with_trunk()?;
+    // Offline, Trunk takes wasm-bindgen from the PATH instead of downloading one.
+    cmd!(sh, "cargo fetch --locked").run()?;
+    Ok(cmd!(
+        sh,
+        "trunk {command} --release --locked --offline {options...}"
+    )
+    .run()?)
+}
+
+/// Builds the site and the command, and tells the browser scripts where they are.
+fn build_both(tools: &Tools) -> Result<()> {
+    trunk(tools, "build", &[])?;
+    let sh = tools.with_browser()?;
+    cmd!(sh, "cargo build --release --locked --package cliffscope").run()?;
+    sh.set_var("CLIFFSCOPE", tools.target.join("release/cliffscope"));
+    Ok(())
+}
+
+fn test(tools: &Tools) -> Result<()> {
+    let sh = &tools.sh;
+    cmd!(
+        sh,
+        "cargo test --locked --workspace --exclude cliffscope-web"
+    )
+    .run()?;
+    build_both(tools)?;
+    Ok(cmd!(sh, "node node_modules/@playwright/test/cli.js test").run()?)
+}
+
+fn lint(tools: &Tools) -> Result<()> {
+    let sh = tools.with_wasm_target()?;
+    cmd!(sh, "rustup component add rustfmt clippy").run()?;
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    let clippy = ["clippy", "--locked", "--workspace", "--all-targets"];
+    cmd!(sh, "cargo {clippy...} -- -D warnings").run()?;
+    let wasm = [
+        "--target=wasm32-unknown-unknown",
+        "--exclude=cliffscope",
+        "--exclude=xtask",
+    ];
+    cmd!(sh, "cargo {clippy...} {wasm...} -- -D warnings").run()?;
+
+    tools.with_node()?;
+    cmd!(
+        sh,
+        "node node_modules/@biomejs/biome/bin/biome ci --error-on-warnings"
+    )
+    .run()?;
+    cmd!(sh, "node node_modules/typescript/bin/tsc").run()?;
+
+    tools.with_python("scripts/requirements-lint.txt")?;
+    cmd!(sh, "ruff format --check").run()?;
+    cmd!(sh, "ruff check").run()?;
+    cmd!(sh, "mypy").run()?;
+    Ok(cmd!(sh, "shellcheck .ci/run").run()?)
+}
+
+fn bench(tools: &Tools, data: &str, names: &[String]) -> Result<()> {
+    let data = std::path::absolute(data)?;
+    build_both(tools)?;
+    let sh = tools.with_python("bench/requirements.txt")?;
+    Ok(cmd!(sh, "node bench/run.mjs {data} {names...}").run()?)
+}

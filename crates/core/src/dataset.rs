@@ -262,18 +262,14 @@ impl DataSummary {
 
 /// A row with cells past the header has shifted, and its columns hold other things than they say.
 fn check_shape(table: &Table, index: usize) -> std::result::Result<(), String> {
-    let filled = table
-        .cells(index)
-        .zip(1..)
-        .filter(|(cell, _)| !cell.trim().is_empty());
     let columns = table.columns().len();
-    match filled.last() {
-        None => Err("the row is empty".into()),
-        Some((_, cells)) if cells > columns => Err(format!(
+    match table.width(index) {
+        0 => Err("the row is empty".into()),
+        cells if cells > columns => Err(format!(
             "it has {cells} cells, but the table has {}; a separator inside a cell needs \
              quotation marks",
             counted(columns, "column")
         )),
-        Some(_) => Ok(()),
+        _ => Ok(()),
     }
 }

@@ -20,6 +20,11 @@ pub enum Error {
     NoRows,
     #[error("Row {row} opens a quotation mark that is never closed.")]
     OpenQuote { row: u32 },
+    #[error(
+        "Row {row} has more cells than the header, as most rows do. A decimal comma in a \
+         comma-separated file needs quotation marks, and every column needs a name."
+    )]
+    Overfull { row: u32 },
     #[error("No column holds SMILES: no cell that was tried parses as a structure.")]
     NoStructures,
     #[error(

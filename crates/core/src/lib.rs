@@ -24,6 +24,7 @@
 
 #![deny(missing_docs)]
 
+mod cause;
 mod cliffs;
 mod dataset;
 mod error;
@@ -42,6 +43,7 @@ mod table;
 pub mod text;
 mod transform;
 
+pub use cause::Cause;
 pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
 pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
 pub use error::{Error, Result};

@@ -1,1 +1,19 @@
+//! The figures of cliffscope, each written once.
+//!
+//! The functions of [`cliffs`], [`splits`] and [`errors`] turn results into a [`Figure`]: plain
+//! data, small enough to pass between workers. [`Figure::draw`] puts that on any plotters backend.
 
+#![deny(missing_docs)]
+
+pub mod cliffs;
+mod draw;
+pub mod errors;
+mod figure;
+mod graph_layout;
+pub mod labels;
+mod palette;
+pub mod splits;
+
+pub use draw::Placement;
+pub use figure::{Axis, Dot, Figure, Layer, Marks, Region, Subject};
+pub use palette::{Ink, Theme};

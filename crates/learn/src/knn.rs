@@ -57,3 +57,48 @@ pub async fn predict(
     };
     Ok(test.into_iter().zip(found).map(predict).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use cliffscope_core::{Serial, Settings, SplitMethod, Structures, Table};
+
+    use super::*;
+
+    /// The last row is the test set.
+    fn predict_last(table: &str) -> f64 {
+        pollster::block_on(async {
+            let (table, settings) = (Table::read(table.as_bytes())?.into(), Settings::default());
+            let structures = Structures::read(&table, &settings.structures, &Serial).await?;
+            let dataset = Dataset::new(&structures, &settings.labels)?;
+            let pairs = SimilarPairs::search(&dataset, 0.5, &Serial).await?;
+            let mut sets = vec![Set::Train; dataset.molecules.len() - 1];
+            sets.push(Set::Test);
+            let split = Split {
+                method: SplitMethod::Random,
+                sets,
+            };
+            predict(&dataset, &pairs, &split, &Serial).await
+        })
+        .unwrap()[0]
+            .value
+    }
+
+    #[test]
+    fn the_five_nearest_count_by_similarity_and_the_test_label_not_at_all() {
+        let train = "smiles,y\nCO,1.5\nCCO,2\nCCCO,4\nCCCCCO,8\nCCCCN,16\nc1ccccc1,1000\n";
+        // Computed with RDKit's similarities to butanol.
+        assert!((predict_last(&format!("{train}CCCCO,0")) - 6.7378640777).abs() < 1e-9);
+        assert_eq!(
+            predict_last(&format!("{train}CCCCO,0")),
+            predict_last(&format!("{train}CCCCO,99"))
+        );
+    }
+
+    #[test]
+    fn a_stranger_gets_the_training_mean() {
+        assert_eq!(
+            predict_last("smiles,y\nCCO,1.5\nCCN,2.5\n[Na+].[Cl-],9"),
+            2.0
+        );
+    }
+}

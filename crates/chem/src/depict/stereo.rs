@@ -97,8 +97,8 @@ fn show_hydrogen_at_ring_fusion(sketch: &mut Sketch, centre: usize) {
 /// Whether two orders of the same four ligands turn the same way; `None` if the ligands differ.
 pub(super) fn same_turn(mut a: [Option<usize>; 4], b: [Option<usize>; 4]) -> Option<bool> {
     let mut even = true;
-    for i in 0..4 {
-        let j = (i..4).find(|&j| a[j] == b[i])?;
+    for (i, ligand) in b.into_iter().enumerate() {
+        let j = (i..4).find(|&j| a[j] == ligand)?;
         even ^= i != j;
         a.swap(i, j);
     }

@@ -32,7 +32,10 @@ pub async fn run(Cli { command, shared }: Cli) -> Result<()> {
 async fn read_dataset(file: &Path, shared: &Shared) -> Result<Dataset> {
     let unreadable = || format!("Cannot read {}", file.display());
     Table::check_size(file.metadata().with_context(unreadable)?.len())?;
-    let table = Table::read(&std::fs::read(file).with_context(unreadable)?)?.into();
+    let table = std::sync::Arc::new(Table::read(&std::fs::read(file).with_context(unreadable)?)?);
+    // Any question about the target is put at once, and not after the long part.
+    let column = table.structure_column(shared.structures().column.as_deref())?;
+    table.target_column(shared.labels().column.as_deref(), column)?;
     let structures = Structures::read(&table, &shared.structures(), &Threads).await?;
     Ok(Dataset::new(&structures, &shared.labels())?)
 }

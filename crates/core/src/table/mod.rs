@@ -50,14 +50,23 @@ impl Table {
         if first_row >= records.len() {
             return Err(Error::NoRows);
         }
-        Ok(Self {
+        let table = Self {
             columns: layout::column_names(&records, header, first_row, structure_column),
             records,
             first_row,
             has_header: header.is_some(),
             separator,
             structure_column,
-        })
+        };
+        // The few rows that fit would be a biased sample, such as the whole numbers.
+        let mut overfull = (0..table.rows()).filter(|&row| table.width(row) > table.columns.len());
+        match overfull.next() {
+            Some(first) if 2 * (1 + overfull.count()) > table.rows() => {
+                let row = table.row_number(first);
+                Err(Error::Overfull { row })
+            }
+            _ => Ok(table),
+        }
     }
 
     /// Refuses a file past [`MAX_BYTES`], so that callers need not load it first.
@@ -86,6 +95,13 @@ impl Table {
     /// A row's cells as they were written.
     pub fn cells(&self, index: usize) -> impl Iterator<Item = &str> {
         self.records.cells(self.first_row + index)
+    }
+
+    /// How many cells a row has, up to its last that is not empty.
+    pub(crate) fn width(&self, index: usize) -> usize {
+        let cells = self.cells(index).zip(1..);
+        let filled = cells.filter(|(cell, _)| !cell.trim().is_empty());
+        filled.last().map_or(0, |(_, width)| width)
     }
 
     /// The number that a spreadsheet shows beside a row.

@@ -94,7 +94,7 @@ impl Table {
     }
 
     /// The named column, or else the only one that can be the target.
-    pub(crate) fn target_column(&self, name: Option<&str>, structures: usize) -> Result<usize> {
+    pub fn target_column(&self, name: Option<&str>, structures: usize) -> Result<usize> {
         if let Some(name) = name {
             return self.find_column(name);
         }

@@ -1,0 +1,55 @@
+//! Colours, by meaning.
+
+use cliffscope_core::{Set, SplitMethod};
+use plotters::style::RGBColor;
+use serde::{Deserialize, Serialize};
+
+/// The paper that a figure is drawn on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Theme {
+    Light,
+    Dark,
+}
+
+/// What a colour means.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Ink {
+    /// Q0 is grey. Q1 to Q4 run from blue to red, and differ in lightness too.
+    Group(u8),
+    Set(Set),
+    Method(SplitMethod),
+    Accent,
+    Text,
+    Muted,
+    Grid,
+    Paper,
+}
+
+impl Ink {
+    pub(crate) fn colour(self, theme: Theme) -> RGBColor {
+        let (light, dark): (u32, u32) = match self {
+            Self::Group(1) => (0x2166ac, 0x4c8be8),
+            Self::Group(2) => (0x56b4e9, 0x9bdcf5),
+            Self::Group(3) => (0xe69f00, 0xf2b53c),
+            Self::Group(4) => (0xb2182b, 0xf2555a),
+            Self::Set(Set::Val) => (0x009e73, 0x3fcf9f),
+            Self::Set(Set::Test) | Self::Method(SplitMethod::Cliff) => (0x7b3fc4, 0xb98cf5),
+            Self::Group(_) | Self::Set(Set::Train) | Self::Method(_) => (0x8a94a0, 0x8792a0),
+            Self::Accent => (0x3d6a99, 0x7fa9d6),
+            Self::Text => (0x1c2530, 0xe3e8ee),
+            Self::Muted => (0x5a6572, 0x9ba6b3),
+            Self::Grid => (0xeceff2, 0x262e38),
+            Self::Paper => (0xffffff, 0x181e26),
+        };
+        let [_, red, green, blue] = if theme == Theme::Light { light } else { dark }.to_be_bytes();
+        RGBColor(red, green, blue)
+    }
+
+    /// The colour for a style sheet.
+    pub fn css(self, theme: Theme) -> String {
+        let RGBColor(red, green, blue) = self.colour(theme);
+        format!("rgb({red} {green} {blue})")
+    }
+}

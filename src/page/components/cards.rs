@@ -1,0 +1,173 @@
+//! Lists of molecules and pairs, a page at a time.
+
+use cliffscope_core::text::{count, number, value};
+use cliffscope_figures::Ink;
+use cliffscope_web::protocol::{Answer, Entry, Export, Fact, List, Member, Question, Step};
+use gloo_timers::future::TimeoutFuture;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::study::Study;
+use crate::theme;
+
+/// Milliseconds without a change before a question is put, so that a drag draws no structures.
+const CALM: u32 = 60;
+
+/// The entries that the worker gives for `question`: a total, and some of them.
+///
+/// They are `None` from any change until its answer, and while `step` is outdated.
+pub fn answer_to(
+    step: Step,
+    question: Signal<Option<Question>>,
+) -> ReadSignal<Option<(usize, Vec<Entry>)>> {
+    let study = Study::current();
+    let (answer, set_answer) = signal(None);
+    let is_fresh = Memo::new(move |_| study.is_fresh(step));
+    let question = Memo::new(move |_| question.get().filter(|_| is_fresh.get()));
+    let asked = StoredValue::new(0);
+    Effect::new(move || {
+        study.track_view(step);
+        asked.update_value(|asked| *asked += 1);
+        let (own, question) = (asked.get_value(), question.get());
+        let is_latest = move || asked.try_get_value() == Some(own);
+        set_answer.set(None);
+        spawn_local(async move {
+            TimeoutFuture::new(CALM).await;
+            if let Some(question) = question.filter(|_| is_latest())
+                && let Some(Answer::Entries { total, entries }) = study.ask(question).await
+                && is_latest()
+            {
+                set_answer.set(Some((total, entries)));
+            }
+        });
+    });
+    answer
+}
+
+/// How a list's entries are set out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Molecules,
+    Pairs,
+    Lines,
+}
+
+#[component]
+pub fn EntryList(
+    step: Step,
+    /// The list, its layout, and the ending of its file's name.
+    #[prop(into)]
+    list: Signal<(List, Layout, &'static str)>,
+) -> impl IntoView {
+    let study = Study::current();
+    let list = Memo::new(move |_| list.get());
+    let (class, take) = (move || shape(list.get().1).0, move || shape(list.get().1).1);
+    let skip = RwSignal::new(0);
+    Effect::new(move || {
+        study.track_view(step);
+        list.track();
+        skip.set(0);
+    });
+    let question = move || {
+        Some(Question::Entries {
+            list: list.get().0,
+            skip: skip.get(),
+            take: take(),
+        })
+    };
+    let answer = answer_to(step, Signal::derive(question));
+    let total = Memo::new(move |last| {
+        answer
+            .read()
+            .as_ref()
+            .map(|a| a.0)
+            .or(last.copied())
+            .unwrap_or(0)
+    });
+    let position = move || match (answer.read().is_some(), total.get()) {
+        (false, _) => "Drawing…".into(),
+        (true, 0) => "None".into(),
+        (true, total) => {
+            let last = total.min(skip.get() + take());
+            format!(
+                "{} to {} of {}",
+                count(skip.get() + 1),
+                count(last),
+                count(total)
+            )
+        }
+    };
+    let cards = move || {
+        let entries = answer.get().map(|answer| answer.1).unwrap_or_default();
+        entries
+            .into_iter()
+            .map(|entry| view! { <li><Card entry /></li> })
+            .collect_view()
+    };
+    view! {
+        <div class="pager">
+            <span>{position}</span>
+            <button disabled=move || skip.get() == 0
+                on:click=move |_| skip.set(skip.get().saturating_sub(take()))>"Previous"</button>
+            <button disabled=move || { skip.get() + take() >= total.get() }
+                on:click=move |_| skip.set(skip.get() + take())>"Next"</button>
+            <button class="quiet" aria-label="Save this list as CSV" disabled=move || total.get() == 0
+                on:click=move |_| study.export(Export::List(list.get().0), list.get().2)>"CSV"</button>
+        </div>
+        <ul class=class aria-busy=move || answer.read().is_none().to_string()>{cards}</ul>
+    }
+}
+
+/// A layout's style classes, and its entries to a page.
+fn shape(layout: Layout) -> (&'static str, usize) {
+    match layout {
+        Layout::Molecules => ("cards molecules", 12),
+        Layout::Pairs => ("cards pairs", 6),
+        Layout::Lines => ("cards lines", 25),
+    }
+}
+
+#[component]
+pub fn Card(entry: Entry) -> impl IntoView {
+    let theme = theme::current();
+    let member = |Member {
+                      row,
+                      name,
+                      smiles,
+                      value: own,
+                      drawing,
+                  }| {
+        let picture = match drawing.is_empty() {
+            true => view! { <code>{smiles}</code> }.into_any(),
+            false => view! { <div role="img" aria-label=smiles.clone() title=smiles inner_html=drawing></div> }.into_any(),
+        };
+        view! {
+            <div class="member">
+                {picture}
+                <p><strong>{value(own)}</strong> <span title=name.clone()>"row " {row} " " {name.clone()}</span></p>
+            </div>
+        }
+    };
+    let fact = |(label, fact): (String, Fact)| {
+        let text = match fact {
+            Fact::Count(own) => count(own),
+            Fact::Number(own) => number(own),
+            Fact::Text(own) => own,
+        };
+        view! { <span>{label} " " <b>{text}</b></span> }
+    };
+    let group = move |group: u8| {
+        let colour = move || Ink::Group(group).css(theme.get());
+        view! { <b><i class="swatch" style:background=colour></i>"Q" {group}</b> }
+    };
+    view! {
+        <article class="card">
+            <div class="members">{entry.members.into_iter().map(member).collect_view()}</div>
+            <p class="facts">
+                {entry.group.map(group)}
+                {entry.facts.into_iter().map(fact).collect_view()}
+                {entry.cause.map(|cause| view! { <mark>{cause}</mark> })}
+            </p>
+        </article>
+    }
+}

@@ -1,0 +1,27 @@
+//! The steps, one to a file.
+
+mod cliffs;
+mod data;
+mod evaluate;
+mod split;
+
+use cliffscope_web::protocol::Step;
+use leptos::prelude::*;
+
+pub fn title(step: Step) -> &'static str {
+    match step {
+        Step::Data => "Data",
+        Step::Cliffs => "Cliffs",
+        Step::Split => "Split",
+        Step::Evaluate => "Evaluate",
+    }
+}
+
+pub fn view(step: Step) -> AnyView {
+    match step {
+        Step::Data => view! { <data::Data /> }.into_any(),
+        Step::Cliffs => view! { <cliffs::Cliffs /> }.into_any(),
+        Step::Split => view! { <split::Splits /> }.into_any(),
+        Step::Evaluate => view! { <evaluate::Evaluate /> }.into_any(),
+    }
+}

@@ -1,0 +1,356 @@
+//! The study: a table, its settings, and the results that the worker has sent for them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cliffscope_core::{Error, Settings, Table};
+use cliffscope_web::protocol::{
+    Answer, CliffView, Columns, DataView, EvaluationView, Export, Order, Progress, Question,
+    Report, Request, SplitView, Step,
+};
+use gloo_file::Blob;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::download;
+use crate::engine::Engine;
+use crate::examples::Example;
+
+/// An outdated view stays this long, marked as busy, so that a dragged slider does not flicker.
+pub const GRACE: Duration = Duration::from_millis(350);
+const MAX_HELPERS: usize = 7;
+
+#[derive(Clone, Default)]
+pub struct Source {
+    pub name: String,
+    pub example: Option<&'static Example>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Working,
+    Done,
+    Stopped,
+    Failed(Error),
+    /// The file could not be had, or the worker died.
+    Broken(String),
+}
+
+/// The view of one step.
+pub struct Slot<T: 'static>(RwSignal<Option<Arc<T>>>);
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slot<T> {}
+
+impl<T: Send + Sync> Slot<T> {
+    pub fn get(self) -> Option<Arc<T>> {
+        self.0.get()
+    }
+
+    fn fill(self, view: impl Into<Arc<T>>, step: Step) -> Step {
+        self.0.set(Some(view.into()));
+        step
+    }
+
+    /// A part of the view, which follows it.
+    pub fn part<U: Send + Sync + 'static>(
+        self,
+        pick: impl Fn(&T) -> U + Send + Sync + 'static,
+    ) -> Signal<Option<U>> {
+        Signal::derive(move || self.get().map(|view| pick(&view)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Study {
+    pub step: RwSignal<Step>,
+    pub source: RwSignal<Source>,
+    pub status: RwSignal<Status>,
+    pub progress: RwSignal<Option<Progress>>,
+    pub columns: RwSignal<Columns>,
+    pub data: Slot<DataView>,
+    pub cliffs: Slot<CliffView>,
+    pub splits: Slot<Vec<SplitView>>,
+    pub evaluation: Slot<EvaluationView>,
+    settings: RwSignal<Settings>,
+    /// The first step whose view does not answer the settings.
+    outdated: RwSignal<Option<Step>>,
+    link: StoredValue<Link, LocalStorage>,
+}
+
+#[derive(Default)]
+struct Link {
+    engine: Option<Engine>,
+    /// Rises with every order, so that replies to older ones are known.
+    revision: u32,
+    /// The revision that each step's view answered.
+    answered: [u32; Step::ALL.len()],
+    /// Counts the files opened, so that a slow one cannot replace a later one.
+    opened: u32,
+    /// Kept to start a new worker with.
+    file: Option<Blob>,
+    worker_has_file: bool,
+}
+
+impl Study {
+    pub fn provide() -> Self {
+        let study = Self {
+            step: RwSignal::new(Step::Cliffs),
+            source: RwSignal::default(),
+            status: RwSignal::new(Status::Working),
+            progress: RwSignal::default(),
+            columns: RwSignal::default(),
+            data: Slot(RwSignal::default()),
+            cliffs: Slot(RwSignal::default()),
+            splits: Slot(RwSignal::default()),
+            evaluation: Slot(RwSignal::default()),
+            settings: RwSignal::default(),
+            outdated: RwSignal::new(Some(Step::Data)),
+            link: StoredValue::new_local(Link::default()),
+        };
+        // A worker's uncaught error, such as running out of memory, surfaces on the window.
+        window_event_listener(leptos::ev::error, move |event| {
+            if event.filename().contains("/analysis") {
+                study
+                    .link
+                    .update_value(|link| (link.engine, link.worker_has_file) = (None, false));
+                let message = format!("The analysis ended unexpectedly ({}).", event.message());
+                study.outdated.set(Some(Step::Data));
+                study.end(Status::Broken(message));
+            }
+        });
+        provide_context(study);
+        study
+    }
+
+    pub fn current() -> Self {
+        expect_context()
+    }
+
+    pub fn settings(self) -> Settings {
+        self.settings.get()
+    }
+
+    /// Whether a step's view answers the settings.
+    pub fn is_fresh(self, step: Step) -> bool {
+        self.outdated.get().is_none_or(|outdated| step < outdated)
+    }
+
+    /// Whether a step has a view to show, be it fresh or not.
+    pub fn has_view(self, step: Step) -> bool {
+        match step {
+            Step::Data => self.data.get().is_some(),
+            Step::Cliffs => self.cliffs.get().is_some(),
+            Step::Split => self.splits.get().is_some(),
+            Step::Evaluate => self.evaluation.get().is_some(),
+        }
+    }
+
+    /// Makes the running effect depend on a step's view.
+    pub fn track_view(self, step: Step) {
+        self.has_view(step);
+    }
+
+    pub fn open_example(self, example: &'static Example) {
+        let source = Source {
+            name: example.name.into(),
+            example: Some(example),
+        };
+        self.open(source, Settings::default(), example.fetch());
+    }
+
+    pub fn open_file(self, name: String, file: Blob) {
+        self.open(
+            Source {
+                name,
+                example: None,
+            },
+            Settings::default(),
+            async { Ok(file) },
+        );
+    }
+
+    fn open(
+        self,
+        source: Source,
+        settings: Settings,
+        file: impl Future<Output = Result<Blob, String>> + 'static,
+    ) {
+        self.source.set(source);
+        self.settings.set(settings);
+        self.columns.set(Columns::default());
+        self.outdated.set(Some(Step::Data));
+        self.end(Status::Working);
+        self.link.update_value(|link| {
+            (link.file, link.worker_has_file) = (None, false);
+            link.opened += 1;
+            link.engine
+                .get_or_insert_with(|| Engine::start(move |r, report| self.receive(r, report)));
+        });
+        let opened = self.link.with_value(|link| link.opened);
+        spawn_local(async move {
+            let read = async {
+                let file = file.await?;
+                Table::check_size(file.size()).map_err(|error| error.to_string())?;
+                let bytes = gloo_file::futures::read_as_bytes(&file).await;
+                Ok((
+                    file,
+                    bytes.map_err(|error| format!("The file cannot be read: {error}."))?,
+                ))
+            };
+            match read.await {
+                _ if self.link.with_value(|link| link.opened) != opened => {}
+                Err(message) => self.end(Status::Broken(message)),
+                Ok((file, bytes)) => {
+                    self.send(Request::Open(bytes.into()));
+                    self.link.update_value(|link| {
+                        (link.file, link.worker_has_file) = (Some(file), true)
+                    });
+                    if self.status.get_untracked() == Status::Working {
+                        self.analyse();
+                    }
+                }
+            }
+        });
+    }
+
+    /// Changes the settings, and recomputes what depends on the change.
+    pub fn edit(self, change: impl FnOnce(&mut Settings)) {
+        let old = self.settings.get_untracked();
+        self.settings.update(change);
+        if let Some(changed) = Step::first_changed(&old, &self.settings.read_untracked()) {
+            self.outdated
+                .update(|outdated| *outdated = Some(outdated.map_or(changed, |o| o.min(changed))));
+            self.analyse();
+        }
+    }
+
+    pub fn stop(self) {
+        self.end(Status::Stopped);
+    }
+
+    /// Goes on after a stop, or starts again after a failure of the worker.
+    pub fn resume(self) {
+        let (file, worker_has_file) = self
+            .link
+            .with_value(|l| (l.file.clone(), l.worker_has_file));
+        let (source, settings) = (self.source.get_untracked(), self.settings.get_untracked());
+        match (file, source.example) {
+            (Some(file), _) if !worker_has_file => self.open(source, settings, async { Ok(file) }),
+            (None, Some(example)) => self.open(source, settings, example.fetch()),
+            (None, None) if self.status.get_untracked() == Status::Stopped => {
+                self.status.set(Status::Working)
+            }
+            _ => self.analyse(),
+        }
+    }
+
+    /// Ends the running order, and takes down what it had not replaced.
+    fn end(self, status: Status) {
+        self.send(Request::Stop);
+        self.link.update_value(|link| link.revision += 1);
+        self.take_down_before(u32::MAX);
+        self.progress.set(None);
+        self.status.set(status);
+    }
+
+    fn analyse(self) {
+        let has_file = self.link.with_value(|link| link.worker_has_file);
+        let Some(from) = self.outdated.get_untracked().filter(|_| has_file) else {
+            return;
+        };
+        self.link.update_value(|link| link.revision += 1);
+        let revision = self.link.with_value(|link| link.revision);
+        let cores = window().navigator().hardware_concurrency() as usize;
+        self.send(Request::Analyse(Order {
+            revision,
+            settings: self.settings.get_untracked(),
+            from,
+            shown: self.step.get_untracked(),
+            helpers: cores.saturating_sub(1).min(MAX_HELPERS),
+        }));
+        self.status.set(Status::Working);
+        set_timeout(move || self.take_down_before(revision), GRACE);
+    }
+
+    /// Removes the outdated views that answer a revision before this one.
+    fn take_down_before(self, revision: u32) {
+        let answered = self.link.with_value(|link| link.answered);
+        for step in Step::ALL {
+            if untrack(|| !self.is_fresh(step) && self.has_view(step))
+                && answered[step as usize] < revision
+            {
+                match step {
+                    Step::Data => self.data.0.set(None),
+                    Step::Cliffs => self.cliffs.0.set(None),
+                    Step::Split => self.splits.0.set(None),
+                    Step::Evaluate => self.evaluation.0.set(None),
+                }
+            }
+        }
+    }
+
+    fn receive(self, revision: u32, report: Report) {
+        if revision != self.link.with_value(|link| link.revision) {
+            return;
+        }
+        let step = match report {
+            Report::Progress(progress) => return self.progress.set(Some(progress)),
+            Report::Columns(columns) => return self.columns.set(columns),
+            Report::Failed(error) => return self.end(Status::Failed(error)),
+            Report::Data(view) => self.data.fill(view, Step::Data),
+            Report::Cliffs(view) => self.cliffs.fill(view, Step::Cliffs),
+            Report::Split(view) => self.splits.fill(view, Step::Split),
+            Report::Evaluate(view) => self.evaluation.fill(view, Step::Evaluate),
+        };
+        self.link
+            .update_value(|link| link.answered[step as usize] = revision);
+        let next = Step::ALL.into_iter().find(|&other| other > step);
+        self.outdated.set(next);
+        if next.is_none() {
+            self.progress.set(None);
+            self.status.set(Status::Done);
+        }
+    }
+
+    fn send(self, request: Request) {
+        self.link
+            .with_value(|link| link.engine.as_ref().map(|engine| engine.send(request)));
+    }
+
+    /// The worker's answer, from its results as they are now.
+    pub async fn ask(self, question: Question) -> Option<Answer> {
+        let answer = self
+            .link
+            .with_value(|link| link.engine.as_ref().map(|e| e.ask(question)))?;
+        answer
+            .await
+            .ok()?
+            .inspect_err(|error| leptos::logging::warn!("{error}"))
+            .ok()
+    }
+
+    /// The name for a download: the table's own, with `ending`.
+    pub fn file_name(self, ending: &str) -> String {
+        let source = self.source.read_untracked();
+        let stem = source
+            .name
+            .rsplit_once('.')
+            .map_or(&*source.name, |(stem, _)| stem);
+        format!("{stem}-{ending}").to_lowercase().replace(' ', "-")
+    }
+
+    pub fn export(self, export: Export, ending: &str) {
+        let name = self.file_name(ending);
+        spawn_local(async move {
+            if let Some(Answer::File(content)) = self.ask(Question::File(export)).await {
+                download::text(&name, &content);
+            }
+        });
+    }
+}
