@@ -87,6 +87,8 @@ fn lint(tools: &Tools) -> Result<()> {
     cmd!(sh, "ruff format --check").run()?;
     cmd!(sh, "ruff check").run()?;
     cmd!(sh, "mypy").run()?;
+
+    tools.with_system_package("shellcheck")?;
     Ok(cmd!(sh, "shellcheck .ci/run").run()?)
 }
 

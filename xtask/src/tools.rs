@@ -124,6 +124,15 @@ impl Tools {
         Ok(sh)
     }
 
+    pub fn with_system_package(&self, program: &str) -> Result<()> {
+        match which::which(program) {
+            Ok(_) => Ok(()),
+            Err(_) => self
+                .install_from_system(&[program])
+                .context(format!("Install {program}.")),
+        }
+    }
+
     /// Works on Debian and its kin, as root: a task never asks for more rights than it was given.
     fn install_from_system(&self, packages: &[&str]) -> Result<()> {
         cmd!(self.sh, "apt-get update").run()?;

@@ -7,13 +7,22 @@ use crate::{Axis, Figure, Ink, Layer, Marks, Region};
 
 /// A histogram of the molecules' values.
 pub fn histogram(dataset: &Dataset) -> Figure {
-    let x = Axis::around(&dataset.target, dataset.values.iter().copied());
-    let count = dataset.values.len().isqrt().clamp(9, 60);
+    let [low, high] = Axis::around("", dataset.values.iter().copied()).range;
+    // Values are written with few digits, so bins of any but a round width would hold them unevenly.
+    let rough = (high - low) / dataset.values.len().isqrt().clamp(12, 70) as f64;
+    let power = 10f64.powf(rough.log10().floor());
+    let width = [1.0, 2.0, 5.0]
+        .into_iter()
+        .find(|&step| step * power >= rough)
+        .unwrap_or(10.0)
+        * power;
+    let (first, last) = ((low / width).floor(), (high / width).ceil());
     let bins = Bins {
-        low: x.range[0],
-        high: x.range[1],
-        count,
+        low: first * width,
+        high: last * width,
+        count: (last - first) as usize,
     };
+    let x = Axis::around(&dataset.target, [bins.low, bins.high]);
     let counts = bins.histogram(&dataset.values);
     let bar = |(bin, &count): (usize, &f64)| Region {
         x: [0.04, 0.96].map(|part| bins.edge(bin as f64 + part)),

@@ -79,7 +79,7 @@ pub fn support(diagnostics: &SplitDiagnostics) -> Figure {
         .to_vec();
     let y = height_axis("Molecules (%)", &layers);
     for (set, values) in sets {
-        let median = stats::quantile(values, 0.5).map(|median| y.range.map(|end| [median, end]));
+        let median = stats::quantile(values, 0.5).map(|median| [[median, 0.0], [median, 100.0]]);
         layers.push(Layer::new(
             "",
             Ink::Set(set),

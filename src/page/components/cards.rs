@@ -144,7 +144,7 @@ pub fn Card(entry: Entry) -> impl IntoView {
         view! {
             <div class="member">
                 {picture}
-                <p><strong>{value(own)}</strong> <span title=name.clone()>"row " {row} " " {name.clone()}</span></p>
+                <p><strong>{value(own)}</strong> <span title=name.clone()>"row " {row} {(!name.is_empty()).then(|| format!(" · {name}"))}</span></p>
             </div>
         }
     };

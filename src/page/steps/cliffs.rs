@@ -53,7 +53,7 @@ fn controls() -> AnyView {
                 <NumberField label="Least difference" hint="A pair whose difference is not above this is never a cliff"
                     get=|s| Some(s.cliffs.min_difference)
                     set=|s, typed| s.cliffs.min_difference = typed.unwrap_or(0.0) />
-                <NumberField label="Most cliffs a molecule" hint="Keeps one odd molecule from filling the graph"
+                <NumberField label="Most cliffs per molecule" hint="Keeps one odd molecule from filling the graph"
                     get=|s| Some(s.cliffs.cap.into())
                     set=|s, typed| s.cliffs.cap = typed.map_or(s.cliffs.cap, |cap| cap as u32) />
                 <Checkbox label="Count fingerprints" hint="Tells chains of different length apart"
@@ -122,7 +122,7 @@ fn reading_aid(study: Study) -> Option<String> {
     }
     if let capped @ 1.. = cliffs.summary.capped_pairs {
         aid += &format!(
-            " Left out by the limit on cliffs a molecule: {}.",
+            " Left out by the limit on cliffs per molecule: {}.",
             counted(capped, "pair")
         );
     }

@@ -90,7 +90,7 @@ fn sheet(views: &[SplitView]) -> Sheet {
         cells
     };
     Sheet::new(
-        "Split|Train|Validation|Test|Exposed cliffs|Bound|Coverage|Test–test cliffs|Partners a test molecule|\
+        "Split|Train|Validation|Test|Exposed cliffs|Bound|Coverage|Test–test cliffs|Partners per test molecule|\
          Leaks|Label shift|Label overlap|Nearest, train|Nearest, test",
         views.iter().map(row).collect(),
     )

@@ -7,7 +7,11 @@ use crate::settings::require;
 use crate::{CliffGraph, Dataset, Graph, Result, SplitMethod, SplitSettings};
 
 /// How many families are tried, one by one, to bring coverage nearer to `exposure`.
-const FINE_TRIES: usize = 64;
+const FINE_TRIES: usize = 48;
+/// How many orders of the chosen families are tried: one may have only hubs left to add.
+const ORDERS: usize = 12;
+/// Edges are whole, so no miss can be smaller.
+const ON_TARGET: f64 = 0.5;
 
 /// The most edges that a test set of the given size was found to expose.
 pub struct Optimum {
@@ -83,21 +87,18 @@ impl Optimum {
         let target = exposure * graph.edges.len() as f64;
         let excess =
             |kept: &[usize]| self.filled(kept, &fill).edges_to(graph, Set::Train) as f64 - target;
-        let lengths: Vec<usize> = (1..=self.chosen.len()).collect();
-        let within = lengths.partition_point(|&length| excess(&self.chosen[..length]) <= 0.0);
-        let mut kept = self.chosen[..within].to_vec();
-        let mut miss = excess(&kept).abs();
-        for &family in self.chosen[within..].iter().take(FINE_TRIES) {
-            if miss <= 0.5 {
+        let (mut order, mut best) = (self.chosen.clone(), (f64::INFINITY, Vec::new()));
+        for _ in 0..ORDERS {
+            let found = nearest_subset(&order, excess);
+            if found.0 < best.0 {
+                best = found;
+            }
+            if best.0 <= ON_TARGET || best.1.len() == order.len() {
                 break;
             }
-            kept.push(family);
-            match excess(&kept).abs() {
-                nearer if nearer < miss => miss = nearer,
-                _ => kept.truncate(kept.len() - 1),
-            }
+            order.rotate_left(self.chosen.len().div_ceil(ORDERS));
         }
-        self.filled(&kept, &fill)
+        self.filled(&best.1, &fill)
     }
 
     /// The split whose test set is `kept`, filled up with families that join none of its own.
@@ -116,4 +117,23 @@ impl Optimum {
             });
         Split::around(SplitMethod::Cliff, &self.families, &test, self.sizes)
     }
+}
+
+/// The longest start of `order` without `excess`, improved one family at a time, and its miss.
+fn nearest_subset(order: &[usize], excess: impl Fn(&[usize]) -> f64) -> (f64, Vec<usize>) {
+    let lengths: Vec<usize> = (1..=order.len()).collect();
+    let within = lengths.partition_point(|&length| excess(&order[..length]) <= 0.0);
+    let mut kept = order[..within].to_vec();
+    let mut miss = excess(&kept).abs();
+    for &family in order[within..].iter().take(FINE_TRIES) {
+        if miss <= ON_TARGET {
+            break;
+        }
+        kept.push(family);
+        match excess(&kept).abs() {
+            nearer if nearer < miss => miss = nearer,
+            _ => kept.truncate(kept.len() - 1),
+        }
+    }
+    (miss, kept)
 }

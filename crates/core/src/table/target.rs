@@ -150,9 +150,20 @@ fn doubt(name: &str, cells: &[&str]) -> Option<Doubt> {
     let whole = |cell: &&str| cell.strip_suffix(".0").unwrap_or(cell).parse::<u64>().ok();
     // A refractive index is no row index: only whole numbers can be one.
     let whole: Vec<u64> = numbers.map(whole).collect::<Option<_>>()?;
-    let all_differ = whole.iter().collect::<BTreeSet<_>>().len() == whole.len();
-    let is_numbering = all_differ && whole.len() > 1 && !has_word(name, MEASUREMENT_WORDS);
+    let is_numbering = is_numbering(name, &whole) && !has_word(name, MEASUREMENT_WORDS);
     (is_numbering || has_word(name, IDENTIFIER_WORDS)).then_some(Doubt::Identifier)
+}
+
+/// Whole measurements soon repeat. Numbers that never do are an index if they run on without a
+/// gap or have no name, and ids if they are long or many.
+fn is_numbering(name: &str, numbers: &[u64]) -> bool {
+    let distinct: BTreeSet<u64> = numbers.iter().copied().collect();
+    let (Some(&first), Some(&last)) = (distinct.first(), distinct.last()) else {
+        return false;
+    };
+    let is_run = numbers.len() > 1 && last - first < numbers.len() as u64;
+    let is_telling = is_run || name == "column 1" || first >= 10_000 || numbers.len() >= 100;
+    distinct.len() == numbers.len() && is_telling
 }
 
 fn has_word(name: &str, list: &[&str]) -> bool {

@@ -52,7 +52,7 @@ fn every_ordinary_spelling_reads_alike() {
 
 #[test]
 fn skipped_rows_name_their_row_column_and_cause() {
-    let table = "Title\n\nsmiles,y,note\nC1CC,1,\"a\nb\"\nCCO,2.5\n\nCCN,>10\nCCC,\n,3\nCCF,1,5,x\nCCS,NaN\n,,\nCCI,1e999\n";
+    let table = "Title\n\nsmiles,y,note\nC1CC,1,\"a\nb\"\nCCO,2.5\n\nCCN,>10\nCCC,\n,3\nCCF,1,a,x\nCCS,NaN\n,,\nCCI,1e999\n";
     let dataset = read(table).unwrap();
     let expected = [
         (

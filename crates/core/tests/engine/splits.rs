@@ -121,8 +121,14 @@ fn a_seed_gives_one_split_for_good() {
             .0
     };
     // If this changes, so do the splits that users have published.
-    assert_eq!(test(42).members(Set::Test)[..8], [0; 8]);
-    assert_eq!(test(42).members(Set::Val)[..8], [0; 8]);
+    assert_eq!(
+        test(42).members(Set::Test)[..8],
+        [5, 20, 30, 38, 39, 51, 55, 65]
+    );
+    assert_eq!(
+        test(42).members(Set::Val)[..8],
+        [12, 41, 44, 53, 58, 60, 67, 71]
+    );
     assert_ne!(test(42), test(43));
 }
 

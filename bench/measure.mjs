@@ -1,0 +1,38 @@
+// Timing and summing up.
+
+import { execFileSync } from "node:child_process";
+
+/** @param {number[]} values */
+export function median(values) {
+  return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/**
+ * @template T
+ * @param {() => T} work
+ * @returns {{ result: T, ms: number }}
+ */
+export function timed(work) {
+  const start = performance.now();
+  const result = work();
+  return { result, ms: performance.now() - start };
+}
+
+/**
+ * Runs one of the Python peers and gives its JSON result.
+ * @param {string} script
+ * @param {string[]} args
+ */
+export function peer(script, ...args) {
+  return JSON.parse(execFileSync("python", [`bench/${script}`, ...args], { stdio: "pipe" }).toString());
+}
+
+/**
+ * @param {number} ours
+ * @param {number} theirs
+ * @param {string} unit
+ */
+export function beside(ours, theirs, unit) {
+  const show = (/** @type {number} */ value) => `${Number(value.toPrecision(3))} ${unit}`;
+  return `${show(ours)} against ${show(theirs)}, ${(theirs / ours).toFixed(1)}×`;
+}

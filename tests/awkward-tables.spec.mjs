@@ -1,0 +1,85 @@
+import { expect } from "@playwright/test";
+import { test } from "./support/user.mjs";
+
+const alkanes = (values) => `smiles,y\n${values.map((y, i) => `${"C".repeat(8 + i)},${y}`).join("\n")}`;
+
+test("an empty file gets a message, and the next file is read", async ({ user }) => {
+  await user.drop("empty.csv", "");
+  await expect(user.finding).toHaveText("The file is empty.");
+  await user.press("FreeSolv");
+  await expect(user.finding).toContainText("of 642 molecules");
+});
+
+test("one molecule has no cliff and no split", async ({ user }) => {
+  await user.drop("one.csv", "smiles,y\nCCO,1.5\n");
+  await expect(user.finding).toContainText("there is only one molecule");
+  await user.press("Evaluate");
+  await expect(user.finding).toContainText("leave no molecule to train on");
+  await user.press("Data");
+  await expect(user.finding).toContainText("Read 1 molecule");
+});
+
+test("without a similar pair, the split is random and the quartiles are dashes", async ({ user, page }) => {
+  await user.drop("far.csv", "smiles,y\nCCO,1.5\nc1ccccc1,2.5\nClC(Cl)Cl,0.5\nCC#N,3.5\n");
+  await expect(user.finding).toContainText("no two of the 4 molecules have a similarity of 0.5");
+  await user.press("Split");
+  await expect(user.finding).toContainText("There are no cliffs to expose");
+  await user.press("Evaluate");
+  await expect(user.finding).toContainText("Q4/Q1 is undefined, as Q1 or Q4 has no molecule");
+  expect((await user.table("MAE by group"))[4]).toEqual(["Q4", "–", "0", "–", "0"]);
+  await expect(page.locator("main")).not.toContainText("NaN");
+});
+
+test("a constant target has no cliffs and no R²", async ({ user, page }) => {
+  await user.drop("flat.csv", alkanes(Array(50).fill(0.1)));
+  await expect(user.finding).toContainText("both have the same value");
+  for (const step of ["Data", "Split", "Evaluate"]) {
+    await user.press(step);
+    await expect(page.locator(".results[aria-busy=false] canvas").first()).toBeVisible();
+    await expect(page.locator("main")).not.toContainText("NaN");
+  }
+  expect((await user.table("Overall"))[0].slice(0, 4)).toEqual(["CliffSplit", "0", "0", "–"]);
+});
+
+test("a broken SMILES is listed, and markup stays text", async ({ user, page }) => {
+  await user.press("Paste");
+  const table = "name\tsmiles\t<b>y</b>\n<img src=x>\tCCO\t1,5\nb\t<img/src=x>\t2\nc\tOCC\t2,5\n";
+  await page.getByRole("textbox").fill(table);
+  await user.press("Read this table");
+  await user.press("1 skipped row, 1 replicate");
+  await expect(user.finding).toContainText("1 molecule with a value of <b>y</b> from 3 rows");
+  await expect(page.locator(".cards")).toContainText(
+    "Row 3Reason in column “smiles”, “<img/src=x>” is not valid SMILES",
+  );
+  await user.press("Replicates (1)");
+  await expect(page.locator(".cards")).toContainText("<img src=x>Rows 2, 4Values 1.5, 2.5");
+  await expect(page.locator("img")).toHaveCount(0);
+});
+
+test("sizes that cannot be met are refused or reported", async ({ user, page }) => {
+  await user.drop("series.csv", alkanes([0.5, 1.5, 2.5, 3.5, 4.5]));
+  await user.type("Cliff fraction, exact value", 1);
+  await user.press("Split");
+  await user.type("Test size", 9);
+  await expect(user.finding).toHaveText(
+    "9 for test and 1 for validation leave no molecule to train on: there are only 5.",
+  );
+  await expect(page.getByRole("button", { name: "Training table" })).toBeHidden();
+  await user.type("Test size", 3);
+  await expect(page.locator(".notes")).toContainText("The test set has 1 of the 3 molecules asked for");
+});
+
+test("the page asks which column is the target, and transforms it", async ({ user, page }) => {
+  await user.drop("two.csv", "id,smiles,Ki (nM),mass\n1,CCO,100,46.1\n2,CCN,10,45.1\n");
+  await expect(user.finding).toHaveText("Which column is the target?");
+  await expect(page.locator(".remedy button")).toHaveText([
+    "Ki (nM)",
+    "mass",
+    "id (looks like an index or an id)",
+  ]);
+  await user.press("Ki (nM)");
+  await user.press("Data");
+  await page.getByLabel("Transform").selectOption("neglog-nM");
+  await expect(user.finding).toContainText("p(Ki (nM))");
+  expect(await user.table("What was read")).toContainEqual(["Mean value", "7.50"]);
+});

@@ -1,0 +1,88 @@
+import { expect } from "@playwright/test";
+import { cliffscope } from "./support/site.mjs";
+import { largeTable, test } from "./support/user.mjs";
+
+const ROWS = 60_000;
+
+/** How many times the worker that owns the study has run a job to its end. */
+const finished = (page, job) =>
+  page.workers()[0].evaluate((name) => performance.getEntriesByName(name, "measure").length, job);
+
+test("Stop ends a long job, and several workers then give the command's split", async ({
+  user,
+  page,
+}, info) => {
+  const path = largeTable(info, ROWS);
+  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 }));
+  await page.reload();
+  await expect(user.finding).toContainText("cliffs among");
+  await page.locator("input[type=file]").setInputFiles(path);
+  await expect(page.getByRole("status")).toContainText("Reading structures");
+  await user.press("Stop");
+  await expect(user.finding).toContainText("Stopped");
+  await expect(page.getByRole("status")).toBeHidden();
+
+  await user.press("Resume");
+  await user.press("Split");
+  await expect(user.finding).toContainText("CliffSplit exposes");
+  // Once for the example and once after Resume: the stopped job never ran to its end.
+  expect(await finished(page, "Reading structures")).toBe(2);
+  expect(page.workers()).toHaveLength(3);
+  const { train, val, test } = cliffscope("split", path);
+  expect(JSON.parse(await user.download("Chemprop splits.json"))).toEqual([{ train, val, test }]);
+});
+
+test("a setting changed in mid-computation never shows a stale result", async ({ user, page }, info) => {
+  const path = largeTable(info, ROWS);
+  await page.locator("input[type=file]").setInputFiles(path);
+  await expect(user.finding).toContainText("60,000 molecules");
+  // In every frame, notes the threshold last entered beside that of a finding shown as current.
+  await page.evaluate(() => {
+    let entered = "0.5";
+    window.shown = [];
+    addEventListener("change", (event) => {
+      entered = event.target.value;
+    });
+    const record = () => {
+      const finding = document.querySelector("h2.finding[aria-busy=false]")?.textContent;
+      if (finding) window.shown.push([entered, finding.match(/τ = ([\d.]+)/)?.[1]]);
+      requestAnimationFrame(record);
+    };
+    record();
+  });
+
+  const threshold = "Similarity threshold τ, exact value";
+  await user.type(threshold, 0.4);
+  await user.type(threshold, 0.45);
+  await user.type(threshold, 0.62);
+  const pairs = cliffscope("cliffs", path, "--threshold", "0.62").similar_pairs.toLocaleString("en");
+  await expect(user.finding).toContainText(`among ${pairs} similar pairs (τ = 0.62)`);
+  await expect(page.getByRole("status")).toBeHidden();
+  await expect(user.finding).toContainText("τ = 0.62");
+  await expect.poll(() => page.evaluate(() => window.shown.at(-1))).toEqual(["0.62", "0.62"]);
+  const shown = await page.evaluate(() => window.shown);
+  expect(shown.filter(([entered, answered]) => entered !== answered)).toEqual([]);
+});
+
+test("a table opened in mid-computation replaces the one before", async ({ user, page }, info) => {
+  await page.locator("input[type=file]").setInputFiles(largeTable(info, ROWS));
+  await expect(page.getByRole("status")).toContainText("Reading structures");
+  await expect(page.locator("canvas")).toHaveCount(0);
+  await user.press("FreeSolv");
+  await user.press("Evaluate");
+  await expect(user.finding).toContainText("the reference model");
+  await user.press("Cliffs");
+  await expect(user.finding).toContainText("of 642 molecules");
+});
+
+test("a worker that dies gives a message, and the study goes on", async ({ user, page }) => {
+  await user.type("Cliff fraction, exact value", 0.2);
+  const before = await user.finding.textContent();
+  await page.evaluate(() => {
+    const filename = new URL("analysis_bg.wasm", location).href;
+    dispatchEvent(new ErrorEvent("error", { message: "unreachable", filename }));
+  });
+  await expect(user.finding).toContainText("The analysis ended unexpectedly (unreachable)");
+  await user.press("Try again");
+  await expect(user.finding).toHaveText(before);
+});

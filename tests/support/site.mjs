@@ -1,0 +1,26 @@
+// Where the built site and the built command are, for tests and benchmarks.
+
+import { execFileSync } from "node:child_process";
+
+const PORT = process.env.CLIFFSCOPE_PORT ?? "8137";
+
+/** In a subfolder, as on most static hosts. */
+export const SITE = `http://127.0.0.1:${PORT}/dist/`;
+
+export const serverCommand = [
+  ...["node", "node_modules/sirv-cli/bin.js", ".", "--dev", "--quiet"],
+  ...["--host", "127.0.0.1", "--port", PORT],
+];
+
+export const launchOptions = { executablePath: process.env.CHROMIUM };
+
+export const COMMAND = process.env.CLIFFSCOPE ?? "target/release/cliffscope";
+
+/**
+ * Runs `cliffscope` and gives its JSON result.
+ * @param {string[]} args
+ */
+export function cliffscope(...args) {
+  const options = { maxBuffer: 2 ** 30 };
+  return JSON.parse(execFileSync(COMMAND, [...args, "--json"], { ...options, stdio: "pipe" }).toString());
+}
