@@ -8,6 +8,19 @@ const ROWS = 60_000;
 const finished = (page, job) =>
   page.workers()[0].evaluate((name) => performance.getEntriesByName(name, "measure").length, job);
 
+const messagesInASecond = (page) =>
+  page.workers()[0].evaluate(async () => {
+    const post = self.postMessage;
+    let messages = 0;
+    self.postMessage = (message) => {
+      messages++;
+      post(message);
+    };
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    self.postMessage = post;
+    return messages;
+  });
+
 test("Stop ends a long job, and several workers then give the command's split", async ({
   user,
   page,
@@ -22,11 +35,13 @@ test("Stop ends a long job, and several workers then give the command's split", 
   await expect(user.finding).toContainText("Stopped");
   await expect(page.getByRole("status")).toBeHidden();
 
+  // A running job reports its progress ten times a second.
+  await expect.poll(() => messagesInASecond(page)).toBe(0);
+  expect(await finished(page, "Reading structures"), "only the example was read to its end").toBe(1);
+
   await user.press("Resume");
   await user.press("Split");
   await expect(user.finding).toContainText("CliffSplit exposes");
-  // Once for the example and once after Resume: the stopped job never ran to its end.
-  expect(await finished(page, "Reading structures")).toBe(2);
   expect(page.workers()).toHaveLength(3);
   const { train, val, test } = cliffscope("split", path);
   expect(JSON.parse(await user.download("Chemprop splits.json"))).toEqual([{ train, val, test }]);
@@ -78,11 +93,14 @@ test("a table opened in mid-computation replaces the one before", async ({ user,
 test("a worker that dies gives a message, and the study goes on", async ({ user, page }) => {
   await user.type("Cliff fraction, exact value", 0.2);
   const before = await user.finding.textContent();
-  await page.evaluate(() => {
-    const filename = new URL("analysis_bg.wasm", location).href;
-    dispatchEvent(new ErrorEvent("error", { message: "unreachable", filename }));
+  await expect(page.getByRole("status")).toBeHidden();
+  await page.workers()[0].evaluate(async () => {
+    const wasm = await (await import(new URL("analysis.js", location).href)).default();
+    // More memory than any module can have.
+    setTimeout(wasm.__wbindgen_malloc, 0, 0x7fff_fff0, 64);
   });
-  await expect(user.finding).toContainText("The analysis ended unexpectedly (unreachable)");
+  await expect(user.finding).toContainText("The analysis ended unexpectedly");
+  await expect.poll(() => page.workers()).toHaveLength(0);
   await user.press("Try again");
   await expect(user.finding).toHaveText(before);
 });

@@ -115,7 +115,12 @@ impl Study {
         };
         // A worker's uncaught error, such as running out of memory, surfaces on the window.
         window_event_listener(leptos::ev::error, move |event| {
-            if event.filename().contains("/analysis") {
+            let script = event.filename();
+            if script
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with("analysis"))
+            {
                 study
                     .link
                     .update_value(|link| (link.engine, link.worker_has_file) = (None, false));

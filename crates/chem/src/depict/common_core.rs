@@ -1,7 +1,8 @@
 //! Which atom of one molecule stands for which of another.
 //!
 //! A maximum common substructure stops at the first changed atom, so a new linker would mark half
-//! of the molecule as different. The match is therefore grown on through changed atoms.
+//! of the molecule as different. The match is therefore grown on through changed atoms, and what
+//! it leaves over is searched again, for the far end of a linker that changed its length.
 
 use std::collections::VecDeque;
 
@@ -16,17 +17,25 @@ const SEARCH_NODES: usize = 4000;
 const MATCH_VISITS: u64 = 20_000;
 const MATCHES: [usize; 2] = [4, 16];
 const LOOKAHEAD: u32 = 4;
+/// Further common parts: how many are sought, and the fewest atoms that are more than chance.
+const FURTHER_PARTS: usize = 2;
+const SMALLEST_PART: usize = 5;
+
+/// Atoms of the first molecule, each with its twin in the second.
+type Match = Vec<(usize, usize)>;
 
 /// A partial one-to-one match of atoms.
 pub(super) struct CommonCore {
+    /// The atom that the main part of the match starts from, in the second molecule.
+    root: Option<usize>,
     /// For each atom of the second molecule, its twin in the first.
-    pub in_first: Vec<Option<usize>>,
+    in_first: Vec<Option<usize>>,
     in_second: Vec<Option<usize>>,
 }
 
 /// The match, among those tried, that leaves the fewest atoms to mark.
 pub(super) fn find(molecules: [&Molecule; 2], [a, b]: [&Sketch; 2]) -> CommonCore {
-    let mut seeds = substructure_matches(molecules);
+    let mut seeds = substructure_matches(molecules.map(|molecule| &molecule.graph));
     if seeds.is_empty() {
         let pairs = (0..a.atoms.len()).flat_map(|i| (0..b.atoms.len()).map(move |j| (i, j)));
         let best = pairs
@@ -34,17 +43,48 @@ pub(super) fn find(molecules: [&Molecule; 2], [a, b]: [&Sketch; 2]) -> CommonCor
             .max_by_key(|&(i, j)| likeness([a, b], (i, j), (i, j), 2));
         seeds.extend(best.map(|pair| vec![pair]));
     }
-    (seeds.iter())
-        .map(|seed| CommonCore::grow(a, b, seed))
-        .min_by_key(|core| {
-            let count = |marks: Marks| marks.atoms.iter().filter(|&&marked| marked).count();
-            count(differences(a, b, &core.in_second)) + count(differences(b, a, &core.in_first))
-        })
-        .unwrap_or_else(|| CommonCore::grow(a, b, &[]))
+    let marked = |seed: &Match| {
+        let core = CommonCore::grow(a, b, seed);
+        let count = |marks: Marks| marks.atoms.iter().filter(|&&marked| marked).count();
+        count(differences(a, b, &core.in_second)) + count(differences(b, a, &core.in_first))
+    };
+    let mut seed = seeds.into_iter().min_by_key(marked).unwrap_or_default();
+    for _ in 0..FURTHER_PARTS {
+        let with_parts = further_matches(molecules, &seed).into_iter();
+        let with_parts = with_parts.map(|part| [seed.as_slice(), &part].concat());
+        match with_parts.min_by_key(marked) {
+            Some(larger) if marked(&larger) < marked(&seed) => seed = larger,
+            _ => break,
+        }
+    }
+    CommonCore::grow(a, b, &seed)
 }
 
-fn substructure_matches(molecules: [&Molecule; 2]) -> Vec<Vec<(usize, usize)>> {
-    let graphs = molecules.map(|molecule| &molecule.graph);
+/// Matches among the atoms that `seed` leaves over.
+fn further_matches(molecules: [&Molecule; 2], seed: &Match) -> Vec<Match> {
+    let [(a, in_a), (b, in_b)] = [0, 1].map(|side| {
+        let mut rest = molecules[side].graph.clone();
+        let mut is_matched = vec![false; rest.atom_count()];
+        seed.iter()
+            .for_each(|&(i, j)| is_matched[[i, j][side]] = true);
+        rest.remove_atoms_mask(&is_matched);
+        let kept: Vec<usize> = (0..is_matched.len())
+            .filter(|&atom| !is_matched[atom])
+            .collect();
+        (rest, kept)
+    });
+    if in_a.len().min(in_b.len()) < SMALLEST_PART {
+        return Vec::new();
+    }
+    let parts = substructure_matches([&a, &b]).into_iter();
+    let renumber = |part: Match| part.into_iter().map(|(i, j)| (in_a[i], in_b[j])).collect();
+    parts
+        .filter(|part| part.len() >= SMALLEST_PART)
+        .map(renumber)
+        .collect()
+}
+
+fn substructure_matches(graphs: [&chematic_core::Molecule; 2]) -> Vec<Match> {
     let config = McsConfig {
         max_search_nodes: Some(SEARCH_NODES),
         ring_matches_ring_only: true,
@@ -77,6 +117,7 @@ fn substructure_matches(molecules: [&Molecule; 2]) -> Vec<Vec<(usize, usize)>> {
 impl CommonCore {
     fn grow(a: &Sketch, b: &Sketch, seed: &[(usize, usize)]) -> Self {
         let mut core = Self {
+            root: seed.first().map(|&(_, j)| j),
             in_first: vec![None; b.atoms.len()],
             in_second: vec![None; a.atoms.len()],
         };
@@ -99,6 +140,21 @@ impl CommonCore {
     fn join(&mut self, (i, j): (usize, usize)) {
         self.in_second[i] = Some(j);
         self.in_first[j] = Some(i);
+    }
+
+    /// For each atom of the second molecule its twin in the first, if both hang on the main part
+    /// by the same bonds. Only those can be drawn in one place.
+    pub fn main_part(&self, a: &Sketch, b: &Sketch) -> Vec<Option<usize>> {
+        let mut twins = vec![None; b.atoms.len()];
+        let mut open = Vec::from_iter(self.root);
+        while let Some(atom) = open.pop() {
+            twins[atom] = self.in_first[atom];
+            open.extend(b.neighbours(atom).filter(|&other| {
+                let bond = Option::zip(twins[atom], self.in_first[other]);
+                twins[other].is_none() && bond.is_some_and(|(p, q)| a.bond_between(p, q).is_some())
+            }));
+        }
+        twins
     }
 
     pub fn mark_differences(&self, a: &mut Sketch, b: &mut Sketch) {

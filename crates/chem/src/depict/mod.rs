@@ -29,7 +29,8 @@ fn sketch_pair(first: &Molecule, second: &Molecule) -> Result<[Sketch; 2], Error
     let (mut a, mut b) = (Sketch::new(first)?, Sketch::new(second)?);
     let core = common_core::find([first, second], [&a, &b]);
     core.mark_differences(&mut a, &mut b);
-    align::lay_over(&a, &mut b, &core.in_first);
+    let twins = core.main_part(&a, &b);
+    align::lay_over(&a, &mut b, &twins);
     stereo::add_wedges(&mut a);
     stereo::add_wedges(&mut b);
     Ok([a, b])
@@ -55,6 +56,11 @@ mod tests {
             ("Cc1ccc(Cl)cc1", "Brc1ccc(C)cc1", ["Cl", "Br"]),
             ("c1ccccc1CCOCCC1CCNCC1", "C1CNCCC1CCSCCc1ccccc1", ["O", "S"]),
             ("CC(=O)Nc1ccc(OC)cc1", "COc1ccc(NC(C)=O)nc1", ["C", "N"]),
+            (
+                "Clc1ccc(Cl)cc1OCCN1CCOCC1",
+                "Clc1ccc(Cl)cc1OCCCN1CCOCC1",
+                ["CN", "C"],
+            ),
             ("CCCCO", "CCCCCCO", ["", "CC"]),
             ("c1ccccc1", "c1ccncc1", ["C", "N"]),
             ("C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O", ["C", "C"]),

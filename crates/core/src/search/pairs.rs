@@ -61,12 +61,16 @@ impl SimilarPairs {
             fingerprints: Arc::clone(fingerprints),
             threshold,
         };
+        let too_many = Error::TooManyPairs { threshold, limit };
+        if job.is_far_past(limit) {
+            return Err(too_many);
+        }
         let (mut parts, mut total) = (Vec::new(), 0);
         let keep = |_, part: Vec<_>| {
             total += part.len();
             parts.push(part);
             match total > limit {
-                true => Err(Error::TooManyPairs { threshold, limit }),
+                true => Err(too_many.clone()),
                 false => Ok(()),
             }
         };
@@ -161,6 +165,31 @@ pub(crate) struct PairJob {
     fingerprints: Arc<Fingerprints>,
     order: Vec<u32>,
     threshold: f64,
+}
+
+impl PairJob {
+    /// Judges from a sample, before one dense part could fill the memory on its own.
+    fn is_far_past(&self, limit: usize) -> bool {
+        const SAMPLE: usize = 2048;
+        const MARGIN: f64 = 3.0;
+        let all_pairs = |molecules: usize| (molecules as f64).powi(2) / 2.0;
+        let molecules = self.order.len();
+        if molecules <= SAMPLE || all_pairs(molecules) < MARGIN * limit as f64 {
+            return false;
+        }
+        let sample = Self {
+            fingerprints: Arc::clone(&self.fingerprints),
+            order: self
+                .order
+                .iter()
+                .copied()
+                .step_by(molecules.div_ceil(SAMPLE))
+                .collect(),
+            threshold: self.threshold,
+        };
+        let found: usize = (0..sample.parts()).map(|part| sample.run(part).len()).sum();
+        found as f64 / all_pairs(sample.order.len()) * all_pairs(molecules) > MARGIN * limit as f64
+    }
 }
 
 impl Job for PairJob {

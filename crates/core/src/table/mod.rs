@@ -37,14 +37,12 @@ impl Table {
         if text.trim().is_empty() {
             return Err(Error::Empty);
         }
-        let Some((separator, structure_column)) = layout::find_structures(&text) else {
-            let is_binary = text.contains('\0');
-            return Err(if is_binary {
-                Error::NotText
-            } else {
-                Error::NoStructures
-            });
-        };
+        // Workbooks and archives are full of NULs; a text table has at most a stray one.
+        if text.bytes().take(4096).filter(|&byte| byte == 0).count() > 1 {
+            return Err(Error::NotText);
+        }
+        let (separator, structure_column) =
+            layout::find_structures(&text).ok_or(Error::NoStructures)?;
         let records = Records::read(&text, separator)?;
         let (header, first_row) = layout::find_header(&records, structure_column);
         if first_row >= records.len() {

@@ -8,6 +8,8 @@ use crate::{Error, Named, Result};
 
 /// Squares of larger values, summed over a table, would overflow.
 const LARGEST: f64 = 1e100;
+/// What a value that is only a limit starts with.
+const INEXACT: [char; 5] = ['<', '>', '≤', '≥', '~'];
 
 /// The mark between a number's whole and fractional digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +72,7 @@ pub(crate) fn is_number(cell: &str) -> bool {
 
 /// Whether a cell is a limit, such as `>100`.
 pub(super) fn is_censored(cell: &str) -> bool {
-    let rest = cell.trim_start_matches(['<', '>', '=', '≤', '≥', '~']);
-    cell.starts_with(['<', '>', '≤', '≥', '~']) && is_number(rest)
+    cell.starts_with(INEXACT) && is_number(cell.trim_start_matches(INEXACT).trim_start_matches('='))
 }
 
 /// Each row's number, or why it has none.
@@ -97,6 +98,7 @@ pub(crate) fn read_numbers(
         _ => (table.separator == b';').then_some(DecimalMark::Comma),
     };
 
+    let relations = table.relation_column(column);
     let mut numbers = Vec::with_capacity(table.rows());
     for (index, (cell, &[point, comma])) in cells().zip(&readings).enumerate() {
         let value = match (point, comma) {
@@ -112,11 +114,14 @@ pub(crate) fn read_numbers(
             },
             _ => point.or(comma),
         };
+        let relation = relations.map_or("", |other| table.cell(index, other).trim_matches('\''));
+        let limit = |text: &str| Err(format!("{} is a limit, not a value", quoted(text)));
         numbers.push(match value {
+            Some(_) if relation.starts_with(INEXACT) => limit(&[relation, cell].concat()),
             Some(value) if value.abs() <= LARGEST => Ok(value),
             Some(_) => Err(format!("{} is too large", quoted(cell))),
             None if cell.is_empty() => Err("the cell is empty".into()),
-            None if is_censored(cell) => Err(format!("{} is a limit, not a value", quoted(cell))),
+            None if is_censored(cell) => limit(cell),
             None => Err(format!("{} is not a number", quoted(cell))),
         });
     }

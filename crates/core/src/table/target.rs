@@ -42,6 +42,7 @@ const MEASUREMENT_WORDS: &[&str] = &[
     "activity", "ec50", "exp", "expt", "ic50", "kd", "ki", "label", "measured", "nm", "observed",
     "pchembl", "pec50", "pic50", "pkd", "pki", "target", "value", "y",
 ];
+const RELATION_WORDS: &[&str] = &["modifier", "operator", "qualifier", "relation"];
 const MISSING: &[&str] = &["", "-", "#n/a", "n/a", "na", "nan", "nd", "none", "null"];
 
 /// A column of numbers.
@@ -83,7 +84,8 @@ impl Table {
                 .iter()
                 .filter(|c| is_number(c) || is_censored(c))
                 .count();
-            if numbers > 0 && 2 * numbers >= cells.len() {
+            // An assay's column may say "inactive" more often than it gives a number.
+            if numbers > 0 && 5 * numbers >= cells.len() {
                 let doubt = doubt(name, &cells);
                 let name = name.clone();
                 candidates.push(Candidate { name, doubt });
@@ -105,6 +107,16 @@ impl Table {
             [] if candidates.is_empty() => Err(self.no_target(structures)),
             _ => Err(Error::WhichTarget { candidates }),
         }
+    }
+
+    /// The column beside `column` that says whether its values are exact, as ChEMBL's does.
+    pub(super) fn relation_column(&self, column: usize) -> Option<usize> {
+        let is_relation = |&other: &usize| {
+            (self.columns.get(other)).is_some_and(|name| has_word(name, RELATION_WORDS))
+        };
+        [column.wrapping_sub(1), column + 1]
+            .into_iter()
+            .find(is_relation)
     }
 
     /// The first column whose cells could tell molecules apart for a reader.

@@ -76,6 +76,18 @@ fn skipped_rows_name_their_row_column_and_cause() {
 }
 
 #[test]
+fn a_relation_column_marks_limits() {
+    let dataset =
+        read("Smiles;Standard Relation;Standard Value\nCCO;'=';5\nCCN;'>';100\nCCC;;7\n").unwrap();
+    assert_eq!(molecules(&dataset), [("CCO", 5.0), ("CCC", 7.0)]);
+    assert!(
+        dataset.skipped[0]
+            .reason
+            .ends_with("“>100” is a limit, not a value")
+    );
+}
+
+#[test]
 fn what_cannot_be_read_says_why() {
     for (text, cause) in [
         ("", "The file is empty."),

@@ -138,6 +138,23 @@ fn too_many_pairs_are_refused() {
 }
 
 #[test]
+fn far_too_many_pairs_are_refused_before_the_search() {
+    struct Unused;
+    impl Runner for Unused {
+        async fn run<J: Job>(
+            &self,
+            _: &J,
+            _: impl FnMut(usize, J::Output) -> Result<()>,
+        ) -> Result<()> {
+            panic!("the search was started");
+        }
+    }
+    let fingerprints = laid_out(&vec![vec![1, 2, 3]; 100_000]);
+    let search = block_on(SimilarPairs::among(&fingerprints, 0.5, MAX_PAIRS, &Unused));
+    assert!(matches!(search, Err(Error::TooManyPairs { .. })));
+}
+
+#[test]
 fn counts_and_chirality_tell_apart_what_bits_cannot() {
     let similarity = |rows: &str, counts, chiral| {
         let mut settings = Settings::default();
