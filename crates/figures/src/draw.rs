@@ -67,6 +67,12 @@ impl Figure {
         } else {
             6.0
         };
+        let last = self
+            .x
+            .ticks(8)
+            .last()
+            .map_or(0, |tick| tick.1.chars().count());
+        let right = (4.0 + LETTER * last as f64 / 2.0).max(12.0);
         let legend_rows = pen.legend(&root, &self.layers, left)?;
         let (top, bottom) = (
             LEGEND_HEIGHT * legend_rows,
@@ -76,7 +82,7 @@ impl Figure {
             .margin_top(pen.px(top.max(10.0)))
             .margin_bottom(pen.px(bottom))
             .margin_left(pen.px(left))
-            .margin_right(pen.px(12.0))
+            .margin_right(pen.px(right))
             .build_cartesian_2d(
                 self.x.range[0]..self.x.range[1],
                 self.y.range[0]..self.y.range[1],

@@ -8,7 +8,7 @@ use cliffscope_web::protocol::{Export, List, Step};
 use leptos::prelude::*;
 
 use crate::components::{
-    Brush, Cell, Chart, Checkbox, DataTable, EntryList, Layout, NumberField, Sheet, Slider,
+    Brush, Cell, Chart, Checkbox, DataTable, EntryList, Layout, Notes, NumberField, Sheet, Slider,
     StepFrame, Tabs,
 };
 use crate::paper::BesideThePaper;
@@ -77,6 +77,7 @@ fn Results() -> impl IntoView {
     };
     let note = Signal::derive(move || reading_aid(study).unwrap_or_default());
     view! {
+        <Notes notes=study.data.part(|view| view.summary.notes.clone()) />
         <BesideThePaper step=Step::Cliffs />
         <Show when=move || has(|summary| summary.similar_pairs)>
             <div class="grid cliffs">
