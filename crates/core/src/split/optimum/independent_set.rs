@@ -12,7 +12,7 @@ use crate::Graph;
 const MAX_DEPTH: u32 = 100;
 /// Larger neighbourhoods are seldom cliques, and cost more to check.
 const MAX_CLIQUE: usize = 6;
-const CROSSOVER_ROUNDS: usize = 6;
+const CROSSOVER_ROUNDS: usize = 3;
 
 /// An independent set, and a proven limit on the weight of any.
 #[derive(Default)]
@@ -24,15 +24,15 @@ pub(super) struct Solution {
 
 /// Work is counted in arcs visited, never by the clock, so that every machine finds the same set.
 pub(super) struct Search {
-    pub work: usize,
+    pub work: u64,
     /// Branching stops when `work` reaches this.
-    limit: usize,
+    limit: u64,
     /// What one call of [`Self::heaviest`] may spend on branching.
-    allowance: usize,
+    allowance: u64,
 }
 
 impl Search {
-    pub fn new(allowance: usize) -> Self {
+    pub fn new(allowance: u64) -> Self {
         Self {
             work: 0,
             limit: 0,
@@ -40,9 +40,20 @@ impl Search {
         }
     }
 
-    /// Nodes whose weight is not positive are never chosen.
-    pub fn heaviest(&mut self, graph: &Graph, weights: Vec<i64>) -> Solution {
-        self.solve(graph, weights, -1, 0)
+    /// Nodes whose weight is not positive are never chosen. The result is no lighter than any of
+    /// the independent sets that are `known`.
+    pub fn heaviest(&mut self, graph: &Graph, weights: &[i64], known: &[&[usize]]) -> Solution {
+        let mut best = self.solve(graph, weights.to_vec(), -1, 0);
+        for other in known {
+            if best.weight < best.bound {
+                let bound = best.bound;
+                best = Solution {
+                    bound,
+                    ..self.recombine(graph, weights, [&best.nodes, other])
+                };
+            }
+        }
+        best
     }
 
     /// May give up, with a true bound, on a set that cannot weigh more than `floor`.
@@ -64,7 +75,7 @@ impl Search {
             }
             if depth == 0 {
                 let share = kernel.len() as f64 / unsolved as f64;
-                self.limit = self.work + (end.saturating_sub(self.work) as f64 * share) as usize;
+                self.limit = self.work + (end.saturating_sub(self.work) as f64 * share) as u64;
                 unsolved -= kernel.len();
             }
             kernel.sort_unstable();
@@ -132,11 +143,37 @@ impl Search {
         }
     }
 
-    /// A good set. Two independent sets make a bipartite graph, whose best set one flow finds.
+    /// The heaviest set within two independent sets. They make a bipartite graph, which one flow
+    /// solves.
+    fn recombine(&mut self, graph: &Graph, weights: &[i64], parents: [&[usize]; 2]) -> Solution {
+        let mut both = vec![0; weights.len()];
+        parents
+            .into_iter()
+            .flatten()
+            .for_each(|&node| both[node] = weights[node]);
+        self.solve(graph, both, -1, 1)
+    }
+
+    /// A good set. Each region of a cliff graph has a high side and a low one, and a search seldom
+    /// leaves the side that it starts on. So a second search starts on the other.
     fn crossover(&mut self, graph: &Graph, weights: &[i64]) -> Vec<usize> {
         let mut order: Vec<usize> = graph.nodes().collect();
         order.sort_by_key(|&node| Reverse(weights[node]));
-        let mut best = greedy(graph, &order);
+        let first = self.improve(graph, weights, greedy(graph, &order), &[]);
+        order.retain(|node| first.binary_search(node).is_err());
+        let second = self.improve(graph, weights, greedy(graph, &order), &first);
+        let both = self.recombine(graph, weights, [&first, &second]).nodes;
+        self.improve(graph, weights, both, &[])
+    }
+
+    /// Recombines a set with rivals, none of them among the ascending `barred`.
+    fn improve(
+        &mut self,
+        graph: &Graph,
+        weights: &[i64],
+        mut best: Vec<usize>,
+        barred: &[usize],
+    ) -> Vec<usize> {
         let mut tried = vec![0; weights.len()];
         for _ in 0..CROSSOVER_ROUNDS {
             // The rivals are the outsiders that would displace the least, and were tried least.
@@ -146,19 +183,18 @@ impl Search {
                     .neighbours(member)
                     .for_each(|other| gain[other] -= weights[member]);
             }
-            let mut outsiders = order.clone();
+            let mut outsiders: Vec<usize> = graph.nodes().collect();
             best.sort_unstable();
-            outsiders.retain(|node| best.binary_search(node).is_err());
+            outsiders.retain(|node| {
+                best.binary_search(node)
+                    .or(barred.binary_search(node))
+                    .is_err()
+            });
             outsiders
                 .sort_by_key(|&node| (tried[node], Reverse(gain[node] * 1024 / weights[node])));
             let rivals = greedy(graph, &outsiders);
             rivals.iter().for_each(|&node| tried[node] += 1);
-
-            let mut both = vec![0; weights.len()];
-            best.iter()
-                .chain(&rivals)
-                .for_each(|&node| both[node] = weights[node]);
-            best = self.solve(graph, both, -1, 1).nodes;
+            best = self.recombine(graph, weights, [&best, &rivals]).nodes;
         }
         best
     }
@@ -220,7 +256,7 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    fn run(&mut self, work: &mut usize) {
+    fn run(&mut self, work: &mut u64) {
         self.fold(work);
         loop {
             let left: Vec<usize> = self
@@ -230,7 +266,7 @@ impl<'a> Reduction<'a> {
                 .collect();
             let weights: Vec<i64> = left.iter().map(|&node| self.weights[node]).collect();
             let graph = self.graph.induced(&left);
-            *work += self.weights.len() + 4 * graph.arc_count();
+            *work += (self.weights.len() + 4 * graph.arc_count()) as u64;
             let excluded = relaxation::excluded(&graph, &weights, work);
             if excluded.is_empty() {
                 return;
@@ -244,7 +280,7 @@ impl<'a> Reduction<'a> {
 
     /// Where a node outweighs its neighbours together, or at most one of them can be taken, taking
     /// a neighbour costs just that node's weight: it is charged to them, and the node set aside.
-    fn fold(&mut self, work: &mut usize) {
+    fn fold(&mut self, work: &mut u64) {
         let mut around = Vec::new();
         while let Some(node) = self.pending.pop() {
             self.is_pending[node] = false;
@@ -252,7 +288,7 @@ impl<'a> Reduction<'a> {
             if weight <= 0 {
                 continue;
             }
-            *work += 1 + self.graph.arcs(node).len();
+            *work += (1 + self.graph.arcs(node).len()) as u64;
             around.clear();
             around.extend(
                 self.graph

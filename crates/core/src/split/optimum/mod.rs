@@ -15,9 +15,9 @@ use crate::Graph;
 use independent_set::Search;
 
 /// Arcs visited, after which no new branch is opened.
-const WORK: usize = 12_000_000;
+const WORK: u64 = 12_000_000;
 /// Arcs visited in branching at one price.
-const WORK_PER_PRICE: usize = 3_000_000;
+const WORK_PER_PRICE: u64 = 3_000_000;
 const MAX_PRICES: usize = 24;
 
 /// Nodes with a weight and a size, of which no two joined ones may be chosen.
@@ -140,7 +140,9 @@ impl Problem {
             let mut net = vec![0; self.weights.len()];
             free.iter()
                 .for_each(|&n| net[n] = per * self.weights[n] - cost * self.sizes[n]);
-            let solution = search.heaviest(&self.graph, net);
+            let known = bracket.too_large.iter().chain([&bracket.fitting]);
+            let known: Vec<&[usize]> = known.map(|choice| choice.nodes.as_slice()).collect();
+            let solution = search.heaviest(&self.graph, &net, &known);
             bracket.bound = bracket.bound.min((solution.bound + cost * room) / per);
             let is_news = bracket
                 .too_large

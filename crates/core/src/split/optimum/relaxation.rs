@@ -10,7 +10,7 @@ use crate::Graph;
 type Step = Option<(usize, usize)>;
 
 /// The nodes at 0. Adds the arcs that it visits to `work`.
-pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut usize) -> Vec<usize> {
+pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut u64) -> Vec<usize> {
     // Neighbours ascend, so a node's incoming arcs are met in the order of its outgoing ones.
     let mut next: Vec<usize> = graph.nodes().map(|node| graph.arcs(node).start).collect();
     let mut reverse = Vec::with_capacity(graph.arc_count());
@@ -36,7 +36,7 @@ pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut usize) -> Vec<
         let (mut position, mut augmented) = (0, false);
         while let Some(&node) = queue.get(position) {
             position += 1;
-            *work += graph.arcs(node).len();
+            *work += graph.arcs(node).len() as u64;
             for arc in graph.arcs(node) {
                 let head = graph.head(arc);
                 if network.right[head].is_some() {
@@ -51,7 +51,7 @@ pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut usize) -> Vec<
                     network.right[head] = None;
                     break;
                 }
-                *work += graph.arcs(head).len();
+                *work += graph.arcs(head).len() as u64;
                 for back in graph.arcs(head) {
                     let other = graph.head(back);
                     if !seen[other] && network.flow[reverse[back]] > 0 {
@@ -62,7 +62,7 @@ pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut usize) -> Vec<
                 }
             }
         }
-        *work += weights.len();
+        *work += weights.len() as u64;
         if !augmented {
             return graph
                 .nodes()
