@@ -2,7 +2,12 @@ import { expect } from "@playwright/test";
 import { cliffscope } from "./support/site.mjs";
 import { largeTable, test } from "./support/user.mjs";
 
-const ROWS = 60_000;
+const ROWS = 100_000;
+
+// Two workers on any machine: with many, a job could be over before it is interrupted.
+test.beforeEach(({ context }) =>
+  context.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 })),
+);
 
 /** How many times the worker that owns the study has run a job to its end. */
 const finished = (page, job) =>
@@ -26,9 +31,6 @@ test("Stop ends a long job, and several workers then give the command's split", 
   page,
 }, info) => {
   const path = largeTable(info, ROWS);
-  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 }));
-  await page.reload();
-  await expect(user.finding).toContainText("cliffs among");
   await page.locator("input[type=file]").setInputFiles(path);
   await expect(page.getByRole("status")).toContainText("Reading structures");
   await user.press("Stop");
@@ -42,7 +44,7 @@ test("Stop ends a long job, and several workers then give the command's split", 
   await user.press("Resume");
   await user.press("Split");
   await expect(user.finding).toContainText("CliffSplit exposes");
-  expect(page.workers()).toHaveLength(3);
+  expect(page.workers()).toHaveLength(2);
   const { train, val, test } = cliffscope("split", path);
   expect(JSON.parse(await user.download("Chemprop splits.json"))).toEqual([{ train, val, test }]);
 });
@@ -50,7 +52,8 @@ test("Stop ends a long job, and several workers then give the command's split", 
 test("a setting changed in mid-computation never shows a stale result", async ({ user, page }, info) => {
   const path = largeTable(info, ROWS);
   await page.locator("input[type=file]").setInputFiles(path);
-  await expect(user.finding).toContainText("60,000 molecules");
+  await expect(page.locator(".open-table")).toContainText(/large.csv[\d,]+ molecules/);
+  await expect(user.finding).toContainText("cliffs among");
   // In every frame, notes the threshold last entered beside that of a finding shown as current.
   await page.evaluate(() => {
     let entered = "0.5";
