@@ -56,7 +56,7 @@ pub fn BesideThePaper(step: Step) -> impl IntoView {
         ),
     };
     let sheet = Signal::derive(move || sheet(study, in_force(study)?));
-    view! { <DataTable title="Beside the paper" sheet note wide=true /> }
+    view! { <DataTable title="Beside the paper" sheet note /> }
 }
 
 fn graph(study: Study, paper: &Published) -> Option<Sheet> {

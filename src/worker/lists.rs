@@ -1,6 +1,5 @@
 //! The lists under the figures. An entry is made only when it is asked for.
 
-use cliffscope_core::text::{list, value};
 use cliffscope_core::{Dataset, Edge, Outcome, Result, SplitMethod, suspects};
 use cliffscope_figures::{Region, Subject, errors};
 
@@ -39,15 +38,9 @@ pub fn entries(results: &Results, which: List) -> Result<Entries<'_>> {
             )
         }),
         List::Replicates => Entries::of(dataset.replicate_groups(), |group| {
-            let (rows, values): (Vec<_>, Vec<_>) = group
-                .iter()
-                .map(|&(index, own)| (dataset.table.row_number(index), value(own)))
-                .unzip();
+            let [rows, values] = dataset.describe_replicates(group);
             let molecule = dataset.rows[group[0].0].map(|row| row.0);
-            let facts = [
-                ("Rows", Fact::Text(list(&rows))),
-                ("Values", Fact::Text(list(&values))),
-            ];
+            let facts = [("Rows", Fact::Text(rows)), ("Values", Fact::Text(values))];
             entry(dataset, molecule.as_slice(), facts)
         }),
         List::Cliffs(filter) => {
@@ -147,7 +140,7 @@ fn similar_pair(dataset: &Dataset, [a, b]: [u32; 2], similarity: f64) -> Entry {
 
 fn entry<const N: usize>(dataset: &Dataset, molecules: &[u32], facts: [(&str, Fact); N]) -> Entry {
     let member = |&molecule: &u32| Member {
-        row: dataset.table.row_number(dataset.index(molecule)),
+        row: dataset.row_number(molecule),
         name: dataset.name(molecule).into(),
         smiles: dataset.smiles(molecule).into(),
         value: dataset.value(molecule),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::table::read_numbers;
-use crate::text::{counted, quoted};
+use crate::text::{counted, list, quoted, value};
 use crate::{
     Error, Fingerprints, LabelSettings, Replicates, Result, Structures, Table, label_checks, stats,
 };
@@ -168,6 +168,11 @@ impl Dataset {
         self.molecules[molecule as usize].rows[0] as usize
     }
 
+    /// The number that a spreadsheet shows beside a molecule's first row.
+    pub fn row_number(&self, molecule: u32) -> u32 {
+        self.table.row_number(self.index(molecule))
+    }
+
     /// A molecule's SMILES, as its first row has it.
     pub fn smiles(&self, molecule: u32) -> &str {
         self.table.cell(self.index(molecule), self.structure_column)
@@ -211,6 +216,15 @@ impl Dataset {
         groups
             .map(|group| group.iter().map(|row| (row.1, row.2)).collect())
             .collect()
+    }
+
+    /// The row numbers and the values of one of [`Self::replicate_groups`], each as a list to read.
+    pub fn describe_replicates(&self, group: &[(usize, f64)]) -> [String; 2] {
+        let (rows, values): (Vec<_>, Vec<_>) = group
+            .iter()
+            .map(|&(index, own)| (self.table.row_number(index), value(own)))
+            .unzip();
+        [list(&rows), list(&values)]
     }
 
     /// What was read, in figures.

@@ -76,8 +76,7 @@ pub struct RowSets {
 impl RowSets {
     /// The rows of a split.
     pub fn new(dataset: &Dataset, split: &Split) -> Self {
-        let [train, val, test] =
-            [Set::Train, Set::Val, Set::Test].map(|set| split.rows(dataset, set));
+        let [train, val, test] = Set::ALL.map(|set| split.rows(dataset, set));
         Self { train, val, test }
     }
 }
@@ -136,7 +135,7 @@ pub fn pairs_table(dataset: &Dataset, graph: &CliffGraph) -> Result<String> {
         let both = |cell: &dyn Fn(u32) -> String| [cell(edge.a), cell(edge.b)].to_vec();
         [
             both(&|end| dataset.index(end).to_string()),
-            both(&|end| dataset.table.row_number(dataset.index(end)).to_string()),
+            both(&|end| dataset.row_number(end).to_string()),
             both(&|end| dataset.name(end).into()),
             both(&|end| dataset.smiles(end).into()),
             both(&|end| dataset.value(end).to_string()),

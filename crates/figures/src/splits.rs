@@ -7,8 +7,6 @@ use cliffscope_core::{Dataset, Named, Set, Split, SplitDiagnostics};
 pub use crate::graph_layout::GraphLayout;
 use crate::{Axis, Dot, Figure, Ink, Layer, Marks, Subject};
 
-const SETS: [Set; 3] = [Set::Train, Set::Val, Set::Test];
-
 fn curve(set: Set, bins: Bins, heights: Vec<f64>) -> Layer {
     let points = (0..)
         .zip(heights)
@@ -44,7 +42,7 @@ pub fn labels(dataset: &Dataset, diagnostics: &SplitDiagnostics) -> Figure {
         high: x.range[1],
         count: 160,
     };
-    let layers: Vec<Layer> = (SETS.into_iter().zip(&diagnostics.labels))
+    let layers: Vec<Layer> = (Set::ALL.into_iter().zip(&diagnostics.labels))
         .filter_map(|(set, values)| Some(curve(set, bins, bins.density(values)?)))
         .collect();
     Figure {
@@ -119,7 +117,7 @@ pub fn graph(layout: &GraphLayout, split: &Split) -> Figure {
                 ),
             )
         });
-    let dots = SETS.map(|set| {
+    let dots = Set::ALL.map(|set| {
         let own = layout.nodes.iter().filter(|node| split.set(node.0) == set);
         let dots = own.map(|&(molecule, at)| Dot {
             at,

@@ -46,10 +46,7 @@ fn remedy(study: Study, step: Step) -> AnyView {
         view! { <button on:click=move |_| act()>{label}</button> }
     };
     let target = |candidate: Candidate| {
-        let (label, name) = (
-            candidate.to_string().replace(['“', '”'], ""),
-            candidate.name,
-        );
+        let (label, name) = (candidate.label(), candidate.name);
         button(
             label,
             Box::new(move || study.edit(|s| s.labels.column = Some(name.clone()))),

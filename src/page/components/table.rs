@@ -158,9 +158,6 @@ pub fn DataTable(
     /// Without one, nothing is shown.
     sheet: Signal<Option<Sheet>>,
     #[prop(into)] note: Signal<String>,
-    /// Takes a whole row of the page.
-    #[prop(optional)]
-    wide: bool,
 ) -> impl IntoView {
     let (study, theme) = (Study::current(), theme::current());
     let save = move |_| {
@@ -193,7 +190,7 @@ pub fn DataTable(
             .into_iter()
             .map(|name| view! { <th scope="col">{name}</th> });
         Some(view! {
-            <section class="panel" class:wide=wide>
+            <section class="panel">
                 <header>
                     <h3>{title}</h3>
                     <button class="quiet" aria-label=format!("Save “{title}” as CSV") on:click=save>"CSV"</button>

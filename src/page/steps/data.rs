@@ -60,7 +60,7 @@ fn controls() -> AnyView {
             .is_empty()
             .then(|| (String::new(), "Choose…".into()));
         let candidates = study.columns.get().candidates.into_iter();
-        let names = candidates.map(|c| (c.name.clone(), c.to_string().replace(['“', '”'], "")));
+        let names = candidates.map(|c| (c.name.clone(), c.label()));
         prompt.into_iter().chain(names).collect()
     };
     view! {

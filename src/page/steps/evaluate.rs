@@ -87,7 +87,7 @@ fn Results() -> impl IntoView {
             <Chart figure=evaluation.part(|view| view.by_group.clone()) />
             <DataTable title="MAE by group" sheet=evaluation.part(by_group) note=grouping />
         </div>
-        <DataTable title="Overall" sheet=evaluation.part(overall) wide=true
+        <DataTable title="Overall" sheet=evaluation.part(overall)
             note="Ranges are 95% intervals from 2,000 resamples of the test molecules. nMAE is the MAE over the deviation of the test labels." />
         <div class="row-title">
             <h3>"Test molecules of"</h3>

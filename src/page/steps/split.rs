@@ -37,7 +37,7 @@ pub fn Splits() -> impl IntoView {
         <StepFrame step=Step::Split finding controls=controls()>
             <Notes notes />
             <BesideThePaper step=Step::Split />
-            <DataTable title="The splits compared" sheet=splits.part(|views| sheet(views)) wide=true
+            <DataTable title="The splits compared" sheet=splits.part(|views| sheet(views))
                 note="A cliff is exposed when one end is in test, and covered when the other is in train. The \
                       bound is proven for test sets with no cliff inside. Leaks are test molecules that are in \
                       train too. Shift is the Wasserstein distance of test from training labels, in standard \

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use cliffscope_core::text::{list, number, quoted, value};
+use cliffscope_core::text::{number, quoted, value};
 use cliffscope_core::{DataSummary, Skipped};
 use serde::Serialize;
 
@@ -38,15 +38,8 @@ pub async fn run(file: &Path, shared: &Shared) -> Result<()> {
     ];
     lines.extend(dataset.skipped.iter().map(super::skipped_line));
     for group in &groups {
-        let (rows, values): (Vec<_>, Vec<_>) = group
-            .iter()
-            .map(|&(index, own)| (dataset.table.row_number(index), value(own)))
-            .unzip();
-        lines.push(format!(
-            "Rows {} have one structure: {}.",
-            list(&rows),
-            list(&values)
-        ));
+        let [rows, values] = dataset.describe_replicates(group);
+        lines.push(format!("Rows {rows} have one structure: {values}."));
     }
     let fields = Fields {
         summary: &summary,

@@ -26,7 +26,7 @@ impl SplitDiagnostics {
         split: &Split,
         runner: &impl Runner,
     ) -> Result<Self> {
-        let members = [Set::Train, Set::Val, Set::Test].map(|set| split.members(set));
+        let members = Set::ALL.map(|set| split.members(set));
         let labels =
             (members.each_ref()).map(|set| stats::sorted(set.iter().map(|&m| dataset.value(m))));
         let [train, _, test] = &members;

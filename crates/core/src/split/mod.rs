@@ -25,6 +25,11 @@ pub enum Set {
     Test,
 }
 
+impl Set {
+    /// Train, validation and test, in the order in which figures list them.
+    pub const ALL: [Self; 3] = [Self::Train, Self::Val, Self::Test];
+}
+
 impl Named for Set {
     const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Train, "train", "Train"),

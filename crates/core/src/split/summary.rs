@@ -46,9 +46,8 @@ impl Split {
         graph: &CliffGraph,
         optimum: &Optimum,
     ) -> SplitSummary {
-        let [train, val, test] = [Set::Train, Set::Val, Set::Test].map(|set| self.members(set));
-        let [to_train, to_val, to_test] =
-            [Set::Train, Set::Val, Set::Test].map(|set| self.edges_to(graph, set));
+        let [train, val, test] = Set::ALL.map(|set| self.members(set));
+        let [to_train, to_val, to_test] = Set::ALL.map(|set| self.edges_to(graph, set));
         let leaked = |key: fn(&Compound) -> u32| {
             let key = |&molecule: &u32| key(&dataset.molecules[molecule as usize]);
             let known: FxHashSet<u32> = train.iter().map(key).collect();

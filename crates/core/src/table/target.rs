@@ -63,6 +63,13 @@ pub enum Doubt {
     Prediction,
 }
 
+impl Candidate {
+    /// The name and any doubt, without quotation marks, for a button or a menu.
+    pub fn label(&self) -> String {
+        self.to_string().replace(['“', '”'], "")
+    }
+}
+
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let doubt = match self.doubt {
