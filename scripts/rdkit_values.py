@@ -1,4 +1,4 @@
-"""Store RDKit's values for the tests of crates/chem: python scripts/rdkit_values.py"""
+"""Store RDKit's and Chemprop's values for crates/chem: python scripts/rdkit_values.py"""
 
 import csv
 import json
@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import rdkit
+from chemprop.featurizers import MultiHotAtomFeaturizer, MultiHotBondFeaturizer
 from rdkit import Chem, RDLogger
-from rdkit.Chem import rdDepictor, rdFingerprintGenerator
+from rdkit.Chem import Descriptors, rdDepictor, rdFingerprintGenerator
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +24,13 @@ C1CCCCC/C=C/CCCC1 c1ccc2[nH]ccc2c1 O=c1cccc[nH]1 c1ccc2cccc2cc1 [CH3] *c1ccccc1
 N[Pt](N)(Cl)Cl CCCCCCCCCCCCCCCCCCCCCCCCCCCCCC OC[C@H]1O[C@@H](O)[C@H](O)[C@@H](O)[C@@H]1O
 """
 REFUSED = "C1CC C(C CC) c1cccc1 C(C)(C)(C)(C)C Xx . C..C C. C@C [C CC=(O)C n1cccc1 12.5"
+DESCRIPTORS = """
+MolWt MolLogP MolMR TPSA LabuteASA FractionCSP3 HallKierAlpha Chi0 Chi1 HeavyAtomCount
+NumHeteroatoms NumHAcceptors NumHDonors NumRotatableBonds NumAmideBonds RingCount NumAromaticRings
+NumAliphaticRings NumSaturatedRings NumAromaticHeterocycles NumAliphaticHeterocycles
+"""
+SURFACES = {"SlogP_VSA": 12, "SMR_VSA": 10, "PEOE_VSA": 14}
+NAMES = DESCRIPTORS.split() + [f"{name}{i + 1}" for name, n in SURFACES.items() for i in range(n)]
 
 
 def parent(molecule: Any) -> Any:
@@ -55,6 +63,20 @@ def drawing(molecule: Any) -> dict[str, Any]:
     return {"positions": positions, "wedges": wedges} if wedges else {}
 
 
+def features(molecule: Any) -> dict[str, Any]:
+    """What models are given. Atoms and bonds are the positions of Chemprop's ones."""
+    unfolded = rdFingerprintGenerator.GetMorganGenerator(radius=2).GetSparseCountFingerprint
+    atoms = [MultiHotAtomFeaturizer.v2()(atom) for atom in molecule.GetAtoms()]
+    bonds = [MultiHotBondFeaturizer()(bond) for bond in molecule.GetBonds()]
+    return {
+        "environments": dict(unfolded(molecule).GetNonzeroElements()),
+        "descriptors": [round(getattr(Descriptors, name)(molecule), 3) or 0 for name in NAMES],
+        "atoms": [atom[:-1].nonzero()[0].tolist() for atom in atoms],
+        "mass": round(sum(float(atom[-1]) for atom in atoms), 4),
+        "bonds": [bond.nonzero()[0].tolist() for bond in bonds],
+    }
+
+
 def values(smiles: str) -> dict[str, Any]:
     molecule = Chem.MolFromSmiles(smiles)
     return {
@@ -63,6 +85,7 @@ def values(smiles: str) -> dict[str, Any]:
         "parent": Chem.MolToSmiles(parent(molecule)),
         "counts": counts(molecule, chiral=False),
         "chiral_counts": counts(molecule, chiral=True),
+        **features(molecule),
         **drawing(molecule),
     }
 
@@ -76,6 +99,7 @@ def main() -> None:
     refused = [text for text in REFUSED.split() if Chem.MolFromSmiles(text) is None]
     lines = ",\n".join(json.dumps(values(text), separators=(",", ":")) for text in smiles)
     head = f'"rdkit": "{rdkit.__version__}",\n"refused": {json.dumps(refused)}'
+    head += f',\n"descriptors": {json.dumps(NAMES)}'
     out = ROOT / "crates" / "chem" / "tests" / "data" / "rdkit.json"
     out.write_text(f'{{{head},\n"molecules": [\n{lines}\n]}}\n', encoding="utf-8")
 

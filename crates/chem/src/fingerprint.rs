@@ -46,6 +46,15 @@ impl Molecule {
         };
         features.map_err(|error| Error::Unsupported(error.to_string()))
     }
+
+    /// The unfolded fingerprint: each atom environment's identifier and count, by identifier.
+    pub fn environments(&self) -> Result<Vec<(u32, u32)>, Error> {
+        let morgan = chematic_fp::rdkit_morgan_fingerprint(&self.graph, &Default::default())
+            .map_err(|error| Error::Unsupported(error.to_string()))?;
+        let mut counts: Vec<_> = morgan.sparse_counts.into_iter().collect();
+        counts.sort_unstable();
+        Ok(counts)
+    }
 }
 
 fn set_bits(bytes: &[u8]) -> Vec<u32> {

@@ -1,4 +1,4 @@
-//! Molecules for cliffscope: parsing, identity, fingerprints and drawing.
+//! Molecules for cliffscope: parsing, identity, fingerprints, descriptors and drawing.
 //!
 //! This is the only crate that names a chemistry library. Its results equal RDKit's.
 //!
@@ -13,12 +13,16 @@
 
 #![deny(missing_docs)]
 
+mod bond_graph;
 mod depict;
+mod descriptors;
 mod fingerprint;
 mod identity;
 mod molecule;
 
+pub use bond_graph::{ATOM_FEATURES, AtomKind, BOND_FEATURES, BondGraph, BondKind};
 pub use depict::{draw, draw_pair};
+pub use descriptors::{DESCRIPTORS, descriptor_names};
 pub use fingerprint::{FINGERPRINT_BITS, FingerprintKind};
 pub use identity::Kinship;
 pub use molecule::{Error, MAX_ATOMS, Molecule};

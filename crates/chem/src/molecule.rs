@@ -81,6 +81,13 @@ impl Molecule {
     pub fn atom_count(&self) -> usize {
         self.graph.atom_count()
     }
+
+    /// Reads the graph with RDKit's aromaticity, whichever way its rings were written.
+    pub(crate) fn perceived<T>(&self, read: impl FnOnce(&chematic_core::Molecule) -> T) -> T {
+        chematic_smiles::with_rdkit_model_molecule(&self.graph, |model| {
+            chematic_perception::with_rdkit_parity_view(model, |view| read(view.unwrap_or(model)))
+        })
+    }
 }
 
 fn fault_that_the_library_accepts(smiles: &str) -> Option<String> {

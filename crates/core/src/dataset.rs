@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::table::read_numbers;
 use crate::text::{counted, list, quoted, value};
 use crate::{
-    Error, Fingerprints, LabelSettings, Replicates, Result, Structures, Table, label_checks, stats,
+    DecimalMark, Error, Fingerprints, LabelSettings, Replicates, Result, Set, Structures, Table,
+    label_checks, stats,
 };
 
 /// Molecules in the order of their first rows. Other stages name them by their position here.
@@ -31,6 +32,7 @@ pub struct Dataset {
     pub replicates: Replicates,
     pub(crate) structure_column: usize,
     pub(crate) target_column: usize,
+    pub(crate) split_column: Option<usize>,
     name_column: Option<usize>,
 }
 
@@ -97,6 +99,13 @@ impl Dataset {
         let table = &structures.table;
         let target_column = table.target_column(settings.column.as_deref(), structures.column)?;
         let numbers = read_numbers(table, target_column, settings.decimal_mark)?;
+        let split_column = settings
+            .split_column
+            .as_deref()
+            .map(|name| table.find_column(name));
+        let split_column = split_column.transpose()?;
+        // Somebody else's split is judged on the rows as they gave them.
+        let replicates = split_column.map_or(settings.replicates, |_| Replicates::Keep);
         let in_column = |column: usize, cause: &str| {
             format!("in column {}, {cause}", quoted(&table.columns()[column]))
         };
@@ -105,7 +114,10 @@ impl Dataset {
         let (mut rows, mut skipped) = (Vec::new(), Vec::new());
         let mut by_identity = FxHashMap::default();
         for (index, (structure, number)) in structures.rows.iter().zip(numbers).enumerate() {
-            let read = check_shape(table, index).and_then(|()| {
+            let read = table.check_shape(index).and_then(|()| {
+                if let Some(column) = split_column {
+                    Set::read(table.cell(index, column)).map_err(|e| in_column(column, &e))?;
+                }
                 let structure = structure
                     .as_ref()
                     .map_err(|e| in_column(structures.column, e))?;
@@ -119,7 +131,7 @@ impl Dataset {
             match read {
                 Ok((structure, value)) => {
                     let next = molecules.len() as u32;
-                    let molecule = match settings.replicates {
+                    let molecule = match replicates {
                         Replicates::Merge => *by_identity.entry(structure.identity).or_insert(next),
                         Replicates::Keep => next,
                     };
@@ -156,9 +168,10 @@ impl Dataset {
             rows,
             skipped,
             target: settings.transform.rename(&table.columns()[target_column]),
-            replicates: settings.replicates,
+            replicates,
             structure_column: structures.column,
             target_column,
+            split_column,
             name_column: table.name_column([structures.column, target_column]),
         })
     }
@@ -186,6 +199,18 @@ impl Dataset {
     /// A molecule's value.
     pub fn value(&self, molecule: u32) -> f64 {
         self.values[molecule as usize]
+    }
+
+    /// Each molecule's median in another column, where it has a number there.
+    pub fn other_values(
+        &self,
+        column: &str,
+        mark: Option<DecimalMark>,
+    ) -> Result<Vec<Option<f64>>> {
+        let numbers = read_numbers(&self.table, self.table.find_column(column)?, mark)?;
+        let number = |&index: &u32| numbers[index as usize].as_ref().ok().copied();
+        let median = |molecule: &Compound| stats::median(molecule.rows.iter().filter_map(number));
+        Ok(self.molecules.iter().map(median).collect())
     }
 
     /// Δ: the size of the difference between two molecules' values.
@@ -271,19 +296,5 @@ impl DataSummary {
             counted(self.skipped_rows, "row"),
             counted(self.replicate_rows, "replicate"),
         )
-    }
-}
-
-/// A row with cells past the header has shifted, and its columns hold other things than they say.
-fn check_shape(table: &Table, index: usize) -> std::result::Result<(), String> {
-    let columns = table.columns().len();
-    match table.width(index) {
-        0 => Err("the row is empty".into()),
-        cells if cells > columns => Err(format!(
-            "it has {cells} cells, but the table has {}; a separator inside a cell needs \
-             quotation marks",
-            counted(columns, "column")
-        )),
-        _ => Ok(()),
     }
 }

@@ -70,6 +70,16 @@ pub enum Error {
         count(*limit)
     )]
     TooManyPairs { threshold: f64, limit: usize },
+    #[error("Column “{column}” puts no molecule in {set}.")]
+    EmptySet { column: String, set: String },
+    #[error("Column “{name}” holds no numbers, so it is no component of the target.")]
+    NoComponent { name: String },
+    #[error("{0}")]
+    Training(String),
+    #[error("This is no model that cliffscope can read: {0}.")]
+    BadModel(String),
+    #[error("{0}")]
+    Device(String),
     #[error("cliffscope failed, which is a bug: {0}")]
     Internal(String),
 }

@@ -152,7 +152,7 @@ pub fn pairs_table(dataset: &Dataset, graph: &CliffGraph) -> Result<String> {
 }
 
 /// `name`, behind `prefix` as often as it takes to differ from every name that is `taken`.
-fn unused_name(name: &str, taken: &[impl AsRef<str>], prefix: &str) -> String {
+pub fn unused_name(name: &str, taken: &[impl AsRef<str>], prefix: &str) -> String {
     match taken
         .iter()
         .any(|other| other.as_ref().eq_ignore_ascii_case(name))

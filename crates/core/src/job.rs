@@ -6,6 +6,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::evaluation::BootstrapJob;
+use crate::features::FeatureJob;
 use crate::search::{NearestJob, PairJob};
 use crate::structures::{IdentityJob, ParseJob};
 use crate::{Error, Result};
@@ -68,6 +70,8 @@ pub enum JobKind {
     Identity,
     Pairs,
     Nearest,
+    Features,
+    Bootstrap,
 }
 
 /// Runs a part of a job that came from another worker, and packs its output.
@@ -81,6 +85,8 @@ impl JobKind {
             Self::Identity => "Finding replicates",
             Self::Pairs => "Searching for similar pairs",
             Self::Nearest => "Finding nearest training molecules",
+            Self::Features => "Computing features",
+            Self::Bootstrap => "Resampling the test set",
         }
     }
 
@@ -97,6 +103,8 @@ impl JobKind {
             Self::Identity => unpack::<IdentityJob>(bytes),
             Self::Pairs => unpack::<PairJob>(bytes),
             Self::Nearest => unpack::<NearestJob>(bytes),
+            Self::Features => unpack::<FeatureJob>(bytes),
+            Self::Bootstrap => unpack::<BootstrapJob>(bytes),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each stage is a pure function of the stages before it and of its part of [`Settings`]:
 //!
 //! [`Table`] → [`Structures`] → [`Dataset`] → [`SimilarPairs`] → [`CliffGraph`] → [`Split`] →
-//! [`Severity`] → [`Metrics`]
+//! [`Severity`] → [`TestSet`] → [`Metrics`]
 //!
 //! Long stages are `async` and hand their work to a [`Runner`], which decides where it runs.
 //!
@@ -28,11 +28,12 @@ mod cause;
 mod cliffs;
 mod dataset;
 mod error;
+mod evaluation;
 pub mod export;
+mod features;
 mod graph;
 mod job;
 mod label_checks;
-mod metrics;
 mod search;
 mod settings;
 mod severity;
@@ -47,16 +48,20 @@ pub use cause::Cause;
 pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
 pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
 pub use error::{Error, Result};
+pub use evaluation::{
+    Comparison, Difference, Estimate, Measure, Metrics, Outcome, PairMetrics, Predictions,
+    TestMolecule, TestSet, Undefined, verdict,
+};
+pub use features::{Features, Inputs};
 pub use graph::Graph;
 pub use job::{Job, JobKind, PartRunner, Runner, Serial};
 pub use label_checks::{Suspect, suspects};
-pub use metrics::{Estimate, Measure, Metrics, Outcome, Undefined};
 pub use search::{Fingerprints, MAX_PAIRS, Neighbour, Pair, SimilarPairs, nearest};
 pub use settings::{
-    CliffSettings, Grouping, LabelSettings, Named, Replicates, Settings, SplitMethod,
-    SplitSettings, StructureSettings,
+    CliffSettings, Grouping, LabelSettings, Named, Replicates, Settings, SeveritySettings,
+    SplitMethod, SplitSettings, StructureSettings, require,
 };
-pub use severity::{GROUPS, Severity};
+pub use severity::{BASE_LAMBDA, GROUPS, Severity};
 pub use split::{Optimum, Set, Split, SplitDiagnostics, SplitSummary};
 pub use structures::Structures;
 pub use table::{Candidate, DecimalMark, Doubt, MAX_BYTES, MAX_ROWS, Table};

@@ -44,6 +44,8 @@ pub struct Settings {
     pub cliffs: CliffSettings,
     pub split: SplitSettings,
     pub grouping: Grouping,
+    /// Columns that the target is made of. Difficulty is then the largest of their ranks.
+    pub components: Vec<String>,
 }
 
 /// How structures are read.
@@ -66,6 +68,8 @@ pub struct LabelSettings {
     pub transform: Transform,
     /// What becomes of rows with the same structure.
     pub replicates: Replicates,
+    /// A column that gives each row's set. Rows are then never merged.
+    pub split_column: Option<String>,
 }
 
 /// What becomes of rows with the same structure.
@@ -151,6 +155,27 @@ impl Default for SplitSettings {
     }
 }
 
+/// How a molecule's severity is scored.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SeveritySettings {
+    /// K: how many of the most similar neighbours count.
+    pub neighbours: usize,
+    /// M: how many of their largest terms are averaged.
+    pub terms: usize,
+    /// q: the quantile of the training set's Δ that is the unit.
+    pub quantile: f64,
+}
+
+impl Default for SeveritySettings {
+    fn default() -> Self {
+        Self {
+            neighbours: 32,
+            terms: 4,
+            quantile: 0.95,
+        }
+    }
+}
+
 /// How test molecules are put into Q0 to Q4.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
@@ -169,7 +194,7 @@ impl Named for Grouping {
 }
 
 /// Refuses a setting unless `holds`, which `range` puts into words.
-pub(crate) fn require(name: &str, value: f64, holds: bool, range: &str) -> Result<()> {
+pub fn require(name: &str, value: f64, holds: bool, range: &str) -> Result<()> {
     if holds && value.is_finite() {
         return Ok(());
     }

@@ -1,62 +1,123 @@
 //! How sharply each molecule differs from its training neighbours.
 
 use crate::cliffs::quartile;
-use crate::{CliffGraph, Dataset, Grouping, Set, SimilarPairs, Split, stats};
+use crate::{
+    CliffGraph, Dataset, Error, Grouping, Result, Set, Settings, SeveritySettings, SimilarPairs,
+    Split, stats,
+};
 
 /// The number of groups of test molecules: Q0 to Q4.
 pub const GROUPS: usize = 5;
 
-/// K: how many of the most similar neighbours count.
-const NEIGHBOURS: usize = 32;
-/// M: how many of their largest terms are averaged.
-const TERMS: usize = 4;
-const SCALE_QUANTILE: f64 = 0.95;
-/// λ_base: how much an exported weight grows with severity.
-const WEIGHT_SLOPE: f64 = 0.1;
+/// λ_base: how much a molecule's weight grows with its severity, unless the user says otherwise.
+pub const BASE_LAMBDA: f64 = 0.1;
 
 /// Each molecule's severity and difficulty under one split.
 ///
 /// A training molecule's figures use training labels alone. Any other's use its own label too, and
 /// so must never reach a model.
+#[derive(Clone)]
 pub struct Severity {
     /// The mean of the four largest similarity × Δ, in units of the training set's large Δ.
     pub severity: Vec<f64>,
     /// The largest similarity × Δ; `None` without a training neighbour.
     pub difficulty: Vec<Option<f64>>,
+    /// For each quantile from 0.85 to 1, the factor on every severity if that one were the unit.
+    pub factors: Vec<[f64; 2]>,
 }
 
 impl Severity {
     /// Scores every molecule against the training molecules that are similar to it.
     pub fn new(dataset: &Dataset, pairs: &SimilarPairs, split: &Split) -> Self {
+        Self::with(dataset, pairs, split, SeveritySettings::default())
+    }
+
+    /// As [`Self::new`], with other constants.
+    pub fn with(
+        dataset: &Dataset,
+        pairs: &SimilarPairs,
+        split: &Split,
+        settings: SeveritySettings,
+    ) -> Self {
         let neighbours = |molecule: u32| {
             let all = pairs.neighbours(molecule).iter();
             (all.filter(|n| split.set(n.molecule) == Set::Train))
                 .map(move |n| (n.similarity(), dataset.difference(molecule, n.molecule)))
         };
-        let kept = |molecule| neighbours(molecule).take(NEIGHBOURS);
+        let kept = |molecule| neighbours(molecule).take(settings.neighbours);
         let train = split.members(Set::Train).into_iter();
         let differences = stats::sorted(train.flat_map(kept).map(|(_, difference)| difference));
         // Where nearly all neighbours agree the quantile is 0, and the largest Δ stands in.
-        let scale = [SCALE_QUANTILE, 1.0]
-            .into_iter()
-            .filter_map(|q| stats::quantile(&differences, q));
-        let scale = scale.into_iter().find(|&scale| scale > 0.0);
+        let unit = |quantile| {
+            let mut units = [quantile, 1.0]
+                .into_iter()
+                .filter_map(|q| stats::quantile(&differences, q));
+            units.find(|&unit| unit > 0.0)
+        };
+        let scale = unit(settings.quantile);
+        let factor = |percent| {
+            let quantile = f64::from(percent) / 100.0;
+            Some([quantile, scale? / unit(quantile)?])
+        };
 
         let severity = |molecule| {
             let terms = stats::sorted(kept(molecule).map(|(s, difference)| s * difference));
             let largest = terms
                 .iter()
                 .rev()
-                .take(TERMS)
+                .take(settings.terms)
                 .fold(0.0, |sum, term| sum + term);
-            scale.map_or(0.0, |scale| largest / (TERMS as f64 * scale))
+            scale.map_or(0.0, |scale| largest / (settings.terms as f64 * scale))
         };
         let difficulty = |molecule| neighbours(molecule).map(|(s, d)| s * d).reduce(f64::max);
         let molecules = 0..dataset.molecules.len() as u32;
         Self {
             severity: molecules.clone().map(severity).collect(),
             difficulty: molecules.map(difficulty).collect(),
+            factors: (85..=100).filter_map(factor).collect(),
         }
+    }
+
+    /// For a target made of others: a test molecule's difficulty becomes the largest of its ranks
+    /// by difficulty in each component. Without components, nothing changes.
+    pub fn by_components(
+        &self,
+        dataset: &Dataset,
+        pairs: &SimilarPairs,
+        split: &Split,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let mut regrouped = self.clone();
+        if !settings.components.is_empty() {
+            regrouped.difficulty.fill(None);
+        }
+        for name in &settings.components {
+            let values = dataset.other_values(name, settings.labels.decimal_mark)?;
+            if values.iter().all(Option::is_none) {
+                return Err(Error::NoComponent { name: name.clone() });
+            }
+            let difficulty = |molecule: u32| {
+                let own = values[molecule as usize]?;
+                let known = pairs
+                    .neighbours(molecule)
+                    .iter()
+                    .filter(|n| split.set(n.molecule) == Set::Train);
+                let terms = known.filter_map(|n| {
+                    Some(n.similarity() * (own - values[n.molecule as usize]?).abs())
+                });
+                Some((molecule, terms.reduce(f64::max)?))
+            };
+            let (molecules, difficulties): (Vec<_>, Vec<_>) = split
+                .members(Set::Test)
+                .into_iter()
+                .filter_map(difficulty)
+                .unzip();
+            for (molecule, rank) in molecules.into_iter().zip(stats::ranks(&difficulties)) {
+                let largest = &mut regrouped.difficulty[molecule as usize];
+                *largest = Some(largest.map_or(rank, |other| other.max(rank)));
+            }
+        }
+        Ok(regrouped)
     }
 
     /// The group, from 0 to 4, of each molecule of `set`; `None` for the others.
@@ -102,7 +163,7 @@ impl Severity {
     pub fn row_weights(&self, dataset: &Dataset, split: &Split) -> Vec<f64> {
         let raw = dataset.rows.iter().map(|row| {
             let (molecule, _) = row.filter(|row| split.set(row.0) == Set::Train)?;
-            Some(1.0 + WEIGHT_SLOPE * self.severity[molecule as usize])
+            Some(1.0 + BASE_LAMBDA * self.severity[molecule as usize])
         });
         let mean = stats::mean(raw.clone().flatten()).unwrap_or(1.0);
         raw.map(|weight| weight.map_or(1.0, |weight| weight / mean))

@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 /// A generator that gives the same numbers on every machine. Each `purpose` draws its own.
-pub(crate) fn generator(seed: u64, purpose: &str) -> Pcg32 {
+pub fn generator(seed: u64, purpose: &str) -> Pcg32 {
     let mix = |state: u64, byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     Pcg32::seed_from_u64(purpose.bytes().fold(seed, mix))
 }
@@ -41,22 +41,14 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(&sorted(values), 0.5)
 }
 
-/// Pearson's correlation.
-pub fn pearson(x: &[f64], y: &[f64]) -> Option<f64> {
-    let spread = deviation(x)? * deviation(y)?;
-    let (mean_x, mean_y) = (mean(x.iter().copied())?, mean(y.iter().copied())?);
-    let covariance = mean(x.iter().zip(y).map(|(x, y)| (x - mean_x) * (y - mean_y)))?;
-    (spread > 0.0).then(|| covariance / spread)
-}
-
-/// Spearman's correlation; ties share their mean rank.
-pub fn spearman(x: &[f64], y: &[f64]) -> Option<f64> {
-    let ranks = |values: &[f64]| -> Vec<f64> {
-        let order = sorted(values.iter().copied());
-        let rank = |v| order.partition_point(|o| o < v) + order.partition_point(|o| o <= v);
-        values.iter().map(|value| rank(value) as f64).collect()
-    };
-    pearson(&ranks(x), &ranks(y))
+/// Each value's rank, from 0 to 1; ties share their mean rank.
+pub fn ranks(values: &[f64]) -> Vec<f64> {
+    let order = sorted(values.iter().copied());
+    let twice = |v| order.partition_point(|o| o < v) + order.partition_point(|o| o <= v);
+    values
+        .iter()
+        .map(|value| twice(value) as f64 / (2 * order.len()) as f64)
+        .collect()
 }
 
 /// The Wasserstein-1 distance between two ascending samples.
@@ -133,7 +125,6 @@ mod tests {
     use super::*;
 
     const X: [f64; 6] = [1.0, 2.0, 2.0, 4.0, 7.0, 11.0];
-    const Y: [f64; 6] = [0.5, 3.0, 1.0, 1.0, 9.0, 4.0];
 
     #[test]
     fn statistics_equal_scipys() {
@@ -141,14 +132,13 @@ mod tests {
             |got: Option<f64>, expected: f64| assert!((got.unwrap() - expected).abs() < 1e-9);
         close(quantile(&X, 0.95), 10.0);
         close(deviation(&X), 3.5000000000);
-        close(pearson(&X, &Y), 0.5908728306);
-        close(spearman(&X, &Y), 0.8088235294);
+        assert_eq!(ranks(&X[..4]), [0.125, 0.5, 0.5, 0.875]);
         close(wasserstein(&X, &[0.5, 3.0, 9.0, 9.5]), 1.9166666667);
     }
 
     #[test]
-    fn a_constant_has_no_correlation() {
-        assert_eq!(pearson(&[0.1; 6], &Y), None);
+    fn a_constant_has_no_deviation() {
+        assert_eq!(deviation(&[0.1; 6]), Some(0.0));
         assert_eq!(quantile(&[], 0.5), None);
     }
 

@@ -11,7 +11,7 @@ use crate::job::part_of;
 use crate::text::quoted;
 use crate::{Job, JobKind, Result, Runner, StructureSettings, Table};
 
-const ROWS_PER_PART: usize = 128;
+pub(crate) const ROWS_PER_PART: usize = 128;
 
 /// The structure column of a table, parsed.
 pub struct Structures {
@@ -86,7 +86,7 @@ impl Structures {
 }
 
 /// Parses each text of a part and applies `then`, or says why that failed.
-fn parse_part<T>(
+pub(crate) fn parse_part<T>(
     smiles: &[String],
     part: usize,
     then: impl Fn(Molecule) -> std::result::Result<T, cliffscope_chem::Error>,

@@ -16,7 +16,7 @@ const QUERIES_PER_PART: usize = 256;
 /// Only queries that have fewer than `k` of them among their similar pairs are searched.
 pub async fn nearest(
     fingerprints: &Arc<Fingerprints>,
-    pairs: &SimilarPairs,
+    pairs: Option<&SimilarPairs>,
     queries: &[u32],
     pool: &[u32],
     k: usize,
@@ -28,7 +28,7 @@ pub async fn nearest(
     let mut found = vec![Vec::new(); fingerprints.len()];
     for &query in queries {
         let known = pairs
-            .neighbours(query)
+            .map_or(&[][..], |pairs| pairs.neighbours(query))
             .iter()
             .filter(|n| in_pool[n.molecule as usize]);
         found[query as usize] = known.take(k).copied().collect();

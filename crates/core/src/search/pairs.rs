@@ -142,6 +142,18 @@ impl SimilarPairs {
         &self.neighbours[self.starts[m] as usize..self.starts[m + 1] as usize]
     }
 
+    /// The pairs with both ends among the ascending `members`, as positions there.
+    pub fn within(&self, members: &[u32]) -> impl Iterator<Item = [u32; 2]> {
+        members.iter().zip(0..).flat_map(move |(&molecule, first)| {
+            let later = self
+                .neighbours(molecule)
+                .iter()
+                .filter(move |n| n.molecule > molecule);
+            later
+                .filter_map(move |n| Some([first, members.binary_search(&n.molecule).ok()? as u32]))
+        })
+    }
+
     /// Each pair, once.
     pub fn iter(&self) -> impl Iterator<Item = Pair> {
         self.molecules().flat_map(move |a| {

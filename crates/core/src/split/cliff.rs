@@ -4,7 +4,7 @@ use super::families::Families;
 use super::optimum::Problem;
 use super::{Set, Sizes, Split};
 use crate::settings::require;
-use crate::{CliffGraph, Dataset, Graph, Result, SplitMethod, SplitSettings};
+use crate::{CliffGraph, Dataset, Graph, Result, SplitSettings};
 
 /// How many families are tried, one by one, to bring coverage nearer to `exposure`.
 const FINE_TRIES: usize = 48;
@@ -115,7 +115,7 @@ impl Optimum {
                 }
                 is_free
             });
-        Split::around(SplitMethod::Cliff, &self.families, &test, self.sizes)
+        Split::around(&self.families, &test, self.sizes)
     }
 }
 

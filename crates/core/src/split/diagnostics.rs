@@ -31,7 +31,15 @@ impl SplitDiagnostics {
             (members.each_ref()).map(|set| stats::sorted(set.iter().map(|&m| dataset.value(m))));
         let [train, _, test] = &members;
         let queries = [train.as_slice(), test].concat();
-        let found = nearest(&dataset.fingerprints, pairs, &queries, train, 1, runner).await?;
+        let found = nearest(
+            &dataset.fingerprints,
+            Some(pairs),
+            &queries,
+            train,
+            1,
+            runner,
+        )
+        .await?;
         let [train_support, test_support] = <[_; 2]>::from(found.split_at(train.len()))
             .map(|found| stats::sorted(found.iter().flatten().map(|n| n.similarity())));
 

@@ -3,6 +3,7 @@
 mod cliff;
 mod diagnostics;
 mod families;
+mod import;
 mod optimum;
 mod summary;
 
@@ -41,8 +42,6 @@ impl Named for Set {
 /// Each molecule's set.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Split {
-    /// How it was made.
-    pub method: SplitMethod,
     /// The set of each molecule.
     pub sets: Vec<Set>,
 }
@@ -99,11 +98,11 @@ impl Split {
                 families.draw(&families.test_order, optimum.sizes.test, |_| true)
             }
         };
-        Self::around(method, families, &test, optimum.sizes)
+        Self::around(families, &test, optimum.sizes)
     }
 
     /// Completes a split from its test families, drawing validation uniformly from the rest.
-    fn around(method: SplitMethod, families: &Families, test: &[usize], sizes: Sizes) -> Self {
+    fn around(families: &Families, test: &[usize], sizes: Sizes) -> Self {
         let mut sets = vec![Set::Train; families.sizes.len()];
         test.iter().for_each(|&family| sets[family] = Set::Test);
         let val = families.draw(&families.val_order, sizes.val, |f| sets[f] == Set::Train);
@@ -113,7 +112,7 @@ impl Split {
             .iter()
             .map(|&family| sets[family])
             .collect();
-        Self { method, sets }
+        Self { sets }
     }
 
     /// A molecule's set.

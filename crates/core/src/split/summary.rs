@@ -39,9 +39,10 @@ pub struct SplitSummary {
 }
 
 impl Split {
-    /// The split in figures.
+    /// The split that `method` made, in figures.
     pub fn summary(
         &self,
+        method: SplitMethod,
         dataset: &Dataset,
         graph: &CliffGraph,
         optimum: &Optimum,
@@ -59,7 +60,7 @@ impl Split {
         let coverage = per(graph.edges.len());
 
         let mut notes = Vec::new();
-        let is_cliff_split = self.method == SplitMethod::Cliff;
+        let is_cliff_split = method == SplitMethod::Cliff;
         let rule = if is_cliff_split {
             "join two test molecules by a cliff or "
         } else {
@@ -89,7 +90,7 @@ impl Split {
         }
 
         SplitSummary {
-            method: self.method,
+            method,
             sizes: [train.len(), val.len(), test.len()],
             edge_count: graph.edges.len(),
             exposed_edges: to_train + to_val,

@@ -102,6 +102,20 @@ impl Table {
         filled.last().map_or(0, |(_, width)| width)
     }
 
+    /// Refuses a row that is empty, or has cells past the header: it has then shifted, and its
+    /// columns hold other things than they say.
+    pub fn check_shape(&self, index: usize) -> std::result::Result<(), String> {
+        match self.width(index) {
+            0 => Err("the row is empty".into()),
+            cells if cells > self.columns.len() => Err(format!(
+                "it has {cells} cells, but the table has {}; a separator inside a cell needs \
+                 quotation marks",
+                crate::text::counted(self.columns.len(), "column")
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// The number that a spreadsheet shows beside a row.
     pub fn row_number(&self, index: usize) -> u32 {
         self.records.row_numbers[self.first_row + index]
@@ -129,7 +143,7 @@ impl Table {
     }
 
     /// What was assumed about the file's layout, where it is not plain.
-    pub(crate) fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let titles = self.first_row - usize::from(self.has_header);
         if titles > 0 {

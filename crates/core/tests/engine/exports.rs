@@ -8,7 +8,6 @@ const TABLE: &str = "name,smiles,y,split\n=cmd(),CCCCCCCC,-1,a\nbroken,C1CC,2,b\
 fn study() -> (Study, Split, Severity) {
     let study = Study::new(TABLE, &every_pair());
     let split = Split {
-        method: SplitMethod::Cliff,
         sets: vec![Set::Train, Set::Test, Set::Val],
     };
     let severity = Severity::new(&study.dataset, &study.pairs, &split);

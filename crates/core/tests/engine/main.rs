@@ -9,6 +9,7 @@ mod paper;
 mod reading;
 mod search;
 mod splits;
+mod verdicts;
 
 use cliffscope_core::*;
 use pollster::block_on;
@@ -58,7 +59,7 @@ impl Study {
     fn split(&self, method: SplitMethod, settings: SplitSettings) -> Result<(Split, SplitSummary)> {
         let optimum = Optimum::new(&self.dataset, &self.graph, &settings)?;
         let split = Split::new(method, &self.graph, &optimum);
-        let summary = split.summary(&self.dataset, &self.graph, &optimum);
+        let summary = split.summary(method, &self.dataset, &self.graph, &optimum);
         Ok((split, summary))
     }
 }

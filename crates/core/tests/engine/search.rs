@@ -107,7 +107,7 @@ fn pairs_and_nearest_equal_brute_force() {
         for k in [1, 5] {
             let found = block_on(nearest(
                 &fingerprints,
-                &search(0.8),
+                Some(&search(0.8)),
                 &all,
                 &pool,
                 k,

@@ -163,7 +163,6 @@ fn by_hand(sets: &str) -> Split {
         _ => Set::Train,
     };
     Split {
-        method: SplitMethod::Random,
         sets: sets.chars().map(set).collect(),
     }
 }
@@ -225,4 +224,43 @@ fn no_label_outside_train_reaches_a_weight() {
         Severity::new(&dataset, &pairs, &split).row_weights(&dataset, &split)
     };
     assert_eq!(weights(2.0, 2.0), weights(-70.0, 900.0));
+}
+
+fn with_split_column(table: &str) -> Result<(Dataset, Option<Split>)> {
+    let mut settings = Settings::default();
+    settings.labels.split_column = Some("set".into());
+    let dataset = read_with(table, &settings)?;
+    Split::imported(&dataset).map(|split| (dataset, split))
+}
+
+#[test]
+fn an_imported_split_takes_rows_as_given_and_lists_those_without_a_set() {
+    let table = "smiles,y,Set\nCCO,1.5,Train\nOCC,2,TEST\nCCN,3,valid\nCCC,4,\nCCS,5,tets\n";
+    let (dataset, split) = with_split_column(table).unwrap();
+    assert_eq!(split.unwrap().sets, [Set::Train, Set::Test, Set::Val]);
+    assert_eq!(
+        Vec::from_iter(dataset.skipped.iter().map(|own| own.row)),
+        [5, 6]
+    );
+    assert_eq!(
+        dataset.skipped[1].reason,
+        "in column “Set”, “tets” is not train, val or test"
+    );
+    let refusal = with_split_column("smiles,y,set\nCCO,1.5,train\nCCN,2,val\n")
+        .err()
+        .unwrap();
+    assert_eq!(
+        refusal.to_string(),
+        "Column “set” puts no molecule in test."
+    );
+}
+
+#[test]
+fn a_missing_validation_set_is_a_tenth_of_train_with_its_replicates() {
+    let rows = (1..=20).map(|length| format!("{0},1.5,train\n{0},2.5,train\n", "C".repeat(length)));
+    let table = format!("smiles,y,set\n{}CCO,1,test\n", String::from_iter(rows));
+    let (dataset, split) = with_split_column(&table).unwrap();
+    let split = split.unwrap().with_validation(&dataset, 42);
+    assert_eq!(Set::ALL.map(|set| split.members(set).len()), [36, 4, 1]);
+    assert!(split.sets[..40].chunks(2).all(|twins| twins[0] == twins[1]));
 }
