@@ -53,11 +53,12 @@ fn build_both(tools: &Tools) -> Result<()> {
 
 fn test(tools: &Tools) -> Result<()> {
     let sh = &tools.sh;
-    cmd!(
-        sh,
-        "cargo test --locked --workspace --exclude cliffscope-web"
-    )
-    .run()?;
+    // Those with Burn are tested as they are released, so that it is compiled only once.
+    let with_burn = ["--package=cliffscope", "--package=cliffscope-neural"];
+    let others = ["cliffscope", "cliffscope-neural", "cliffscope-web"]
+        .map(|name| format!("--exclude={name}"));
+    cmd!(sh, "cargo test --locked --workspace {others...}").run()?;
+    cmd!(sh, "cargo test --locked --release {with_burn...}").run()?;
     build_both(tools)?;
     Ok(cmd!(sh, "node node_modules/@playwright/test/cli.js test").run()?)
 }

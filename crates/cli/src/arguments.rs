@@ -3,13 +3,17 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use cliffscope_chem::FingerprintKind;
 use cliffscope_core::{
-    CliffSettings, DecimalMark, Grouping, LabelSettings, Named, Replicates, SplitMethod,
+    CliffSettings, DecimalMark, Grouping, LabelSettings, Named, Replicates, Settings, SplitMethod,
     SplitSettings, StructureSettings, Transform,
 };
+use cliffscope_learn::DeviceChoice;
+
+use crate::train_arguments::TrainArguments;
 
 /// Find property cliffs in a table of molecules, and build a split that exposes them.
 #[derive(Parser)]
@@ -38,6 +42,25 @@ pub enum Command {
     },
     /// Build a train, validation and test split
     Split(SplitArguments),
+    /// Train a model with and without CliffLoss, and say whether it helped
+    Train(Box<TrainArguments>),
+    /// Predict with a saved model
+    Predict(PredictArguments),
+}
+
+#[derive(Args)]
+pub struct PredictArguments {
+    /// A CSV or TSV table; it needs no target
+    pub file: PathBuf,
+    /// A model that `train --out` or the page saved
+    #[arg(long, value_name = "FILE")]
+    pub model_file: PathBuf,
+    /// Where a network runs; auto is the CPU here
+    #[arg(long, default_value = "auto", value_parser = named::<DeviceChoice>(), ignore_case = true)]
+    pub device: DeviceChoice,
+    /// Write the table with its predictions to this CSV file, in place of standard output
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -45,6 +68,21 @@ pub enum Command {
 pub struct SplitArguments {
     /// A CSV or TSV table
     pub file: PathBuf,
+    #[command(flatten)]
+    pub sets: SetArguments,
+    /// Write the training table (.csv) or Chemprop's splits file (.json)
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Write the whole table with set, severity and group; for inspection, not for training
+    #[arg(long, value_name = "FILE")]
+    pub annotated: Option<PathBuf>,
+    /// How the annotated table groups test molecules
+    #[arg(long, default_value = "difficulty", value_parser = named::<Grouping>(), ignore_case = true)]
+    pub grouping: Grouping,
+}
+
+#[derive(Args)]
+pub struct SetArguments {
     /// How the test set is chosen
     #[arg(long, default_value = "cliff", value_parser = named::<SplitMethod>(), ignore_case = true)]
     pub method: SplitMethod,
@@ -56,16 +94,7 @@ pub struct SplitArguments {
     val: f64,
     /// Aim at this coverage (0 to 1) in place of the most possible
     #[arg(long, value_name = "X")]
-    pub exposure: Option<f64>,
-    /// Write the training table (.csv) or Chemprop's splits file (.json)
-    #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
-    /// Write the whole table with set, severity and group; for inspection, not for training
-    #[arg(long, value_name = "FILE")]
-    pub annotated: Option<PathBuf>,
-    /// How the annotated table groups test molecules
-    #[arg(long, default_value = "difficulty", value_parser = named::<Grouping>(), ignore_case = true)]
-    pub grouping: Grouping,
+    exposure: Option<f64>,
 }
 
 #[derive(Args)]
@@ -118,46 +147,49 @@ pub struct Shared {
     pub json: bool,
 }
 
-fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::OPTIONS.iter().map(|option| PossibleValue::new(option.1)))
         .try_map(|name| T::from_name(&name).ok_or("unknown name"))
 }
 
 impl Shared {
-    pub fn structures(&self) -> StructureSettings {
-        StructureSettings {
-            column: self.smiles.clone(),
-            fingerprint: FingerprintKind {
-                counts: self.counts,
-                chiral: self.chiral,
+    pub fn settings(&self) -> Settings {
+        Settings {
+            structures: StructureSettings {
+                column: self.smiles.clone(),
+                fingerprint: FingerprintKind {
+                    counts: self.counts,
+                    chiral: self.chiral,
+                },
             },
+            labels: LabelSettings {
+                column: self.target.clone(),
+                decimal_mark: self.decimal,
+                transform: self.transform,
+                replicates: self.replicates,
+                split_column: None,
+            },
+            cliffs: CliffSettings {
+                threshold: self.threshold,
+                fraction: self.fraction,
+                min_difference: self.min_difference,
+                cap: self.cap,
+            },
+            ..Settings::default()
         }
     }
 
-    pub fn labels(&self) -> LabelSettings {
-        LabelSettings {
-            column: self.target.clone(),
-            decimal_mark: self.decimal,
-            transform: self.transform,
-            replicates: self.replicates,
-        }
-    }
-
-    pub fn cliffs(&self) -> CliffSettings {
-        CliffSettings {
-            threshold: self.threshold,
-            fraction: self.fraction,
-            min_difference: self.min_difference,
-            cap: self.cap,
-        }
-    }
-
-    pub fn split(&self, split: &SplitArguments) -> SplitSettings {
-        SplitSettings {
-            test: split.test,
-            val: split.val,
-            exposure: split.exposure,
+    pub fn split(&self, sets: &SetArguments) -> Result<SplitSettings> {
+        let exposure_applies = sets.method == SplitMethod::Cliff || sets.exposure.is_none();
+        ensure!(
+            exposure_applies,
+            "--exposure applies only to --method cliff."
+        );
+        Ok(SplitSettings {
+            test: sets.test,
+            val: sets.val,
+            exposure: sets.exposure,
             seed: self.seed,
-        }
+        })
     }
 }

@@ -3,7 +3,9 @@
 mod arguments;
 mod commands;
 mod output;
+mod scores;
 mod threads;
+mod train_arguments;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

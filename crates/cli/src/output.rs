@@ -1,7 +1,7 @@
 //! Where results go: standard output, standard error and files.
 
 use std::fmt::Display;
-use std::io::{Write, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,13 @@ use serde::Serialize;
 /// Prints a remark that is no part of the result.
 pub fn note(text: impl Display) {
     let _ = writeln!(stderr(), "{text}");
+}
+
+/// Shows a line that the next one replaces, where a person is watching.
+pub fn progress(line: &str) {
+    if stderr().is_terminal() {
+        let _ = write!(stderr(), "\r{line:60}\r");
+    }
 }
 
 /// Prints the result: `fields` as JSON, or else `lines`.
@@ -38,12 +45,12 @@ pub fn has_ending(path: &Path, ending: &str) -> bool {
 }
 
 /// Writes a file whole or not at all.
-pub fn save(path: &Path, content: &str) -> Result<()> {
+pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         let mut file =
             tempfile::Builder::new().make_in(folder, |p| std::fs::File::create_new(p))?;
-        file.write_all(content.as_bytes())?;
+        file.write_all(content.as_ref())?;
         file.persist(path)?;
         Ok(())
     };

@@ -1,6 +1,5 @@
 //! Runs the engine's jobs on threads.
 
-use std::io::{IsTerminal, Write, stderr};
 use std::sync::Mutex;
 
 use cliffscope_core::{Error, Job, Result, Runner};
@@ -18,10 +17,9 @@ impl Runner for Threads {
         accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
     ) -> Result<()> {
         let parts = job.parts();
-        let shows_progress = parts >= PARTS_WORTH_SHOWING && stderr().is_terminal();
         let show = |line: &str| {
-            if shows_progress {
-                let _ = write!(stderr(), "\r{line:50}\r");
+            if parts >= PARTS_WORTH_SHOWING {
+                crate::output::progress(line);
             }
         };
         let state = Mutex::new((accept, 0));

@@ -2,47 +2,13 @@
 
 #![cfg(test)]
 
-use std::fs;
+mod folder;
 
-use assert_cmd::cargo::cargo_bin_cmd;
+use folder::Folder;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 const TABLE: &str =
     "smiles,y\nCCCCCCCC,1.5\nC1CC,2\nCCCCCCCCC,4.5\nC(C)CCCCCC,0.5\nc1ccccc1,2.5\nCCO,0\n";
-
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(table: &str) -> Self {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("in.csv"), table).unwrap();
-        Self(folder)
-    }
-
-    fn run(&self, arguments: &str) -> std::process::Output {
-        let mut command = cargo_bin_cmd!("cliffscope");
-        command
-            .current_dir(&self.0)
-            .args(arguments.split(' '))
-            .output()
-            .unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        let output = self.run(&format!("{arguments} --json"));
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
-    fn file(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
 
 #[test]
 fn inspect_gives_its_fixed_fields() {
@@ -161,6 +127,6 @@ fn a_refusal_names_its_cause_and_leaves_the_files_alone() {
         );
         assert!(message.contains(cause), "{arguments}: {message}");
         assert_eq!(folder.file("in.csv"), table);
-        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 1);
+        assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
     }
 }

@@ -3,64 +3,95 @@
 //! It knows nothing but similarity, so its errors show how far the groups differ through noise in
 //! the labels and through the grouping itself.
 
+use std::sync::Arc;
+
 use cliffscope_core::{
-    Dataset, Neighbour, Result, Runner, Set, SimilarPairs, Split, nearest, stats,
+    Dataset, Features, Fingerprints, Neighbour, Result, Runner, Serial, Set, SimilarPairs, Split,
+    nearest, stats,
 };
 
 /// How many training molecules a prediction rests on.
-pub const NEIGHBOURS: usize = 5;
+const NEIGHBOURS: usize = 5;
 
-/// A prediction for one test molecule.
-pub struct Prediction {
-    /// The test molecule.
-    pub molecule: u32,
-    /// The predicted value.
-    pub value: f64,
-    /// The training molecules that it rests on, the most similar first.
-    pub neighbours: Vec<Neighbour>,
-}
-
-/// Predicts each test molecule. One that shares no feature with train gets the training mean.
+/// Predicts each test molecule of a split.
 pub async fn predict(
     dataset: &Dataset,
     pairs: &SimilarPairs,
     split: &Split,
     runner: &impl Runner,
-) -> Result<Vec<Prediction>> {
+) -> Result<Vec<f64>> {
     let (train, test) = (split.members(Set::Train), split.members(Set::Test));
     let found = nearest(
         &dataset.fingerprints,
-        pairs,
+        Some(pairs),
         &test,
         &train,
         NEIGHBOURS,
         runner,
     )
     .await?;
-    let mean = stats::mean(train.iter().map(|&molecule| dataset.value(molecule))).unwrap_or(0.0);
-    let predict = |(molecule, neighbours): (u32, Vec<Neighbour>)| {
+    let mean = stats::mean(train.iter().map(|&molecule| dataset.value(molecule)));
+    Ok(weighted_means(&found, &dataset.values, mean))
+}
+
+/// Predicts `new` molecules from `known` ones with their `values`.
+pub(crate) async fn predict_new(
+    known: &[&Features],
+    values: &[f64],
+    new: &[&Features],
+) -> Result<Vec<f64>> {
+    let found = search(known, new, NEIGHBOURS, &Serial).await?;
+    Ok(weighted_means(
+        &found,
+        values,
+        stats::mean(values.iter().copied()),
+    ))
+}
+
+/// For each of the `new` molecules, the `k` nearest `known` ones.
+pub(crate) async fn search(
+    known: &[&Features],
+    new: &[&Features],
+    k: usize,
+    runner: &impl Runner,
+) -> Result<Vec<Vec<Neighbour>>> {
+    let sets: Vec<&[u32]> = known
+        .iter()
+        .chain(new)
+        .map(|own| &*own.fingerprint)
+        .collect();
+    let molecules: Vec<u32> = (0..sets.len() as u32).collect();
+    let (pool, queries) = molecules.split_at(known.len());
+    nearest(
+        &Arc::new(Fingerprints::new(&sets)?),
+        None,
+        queries,
+        pool,
+        k,
+        runner,
+    )
+    .await
+}
+
+/// A molecule that shares no feature with its neighbours gets the training `mean`.
+fn weighted_means(found: &[Vec<Neighbour>], values: &[f64], mean: Option<f64>) -> Vec<f64> {
+    let value = |n: &Neighbour| values[n.molecule as usize];
+    let weighted_mean = |neighbours: &Vec<Neighbour>| {
         let total: f64 = neighbours.iter().map(|n| n.similarity()).sum();
         // Measured from the nearest, equal values give exactly that value back.
-        let value = neighbours
-            .first()
-            .filter(|_| total > 0.0)
-            .map_or(mean, |first| {
-                let origin = dataset.value(first.molecule);
-                let pull = |n: &Neighbour| n.similarity() * (dataset.value(n.molecule) - origin);
-                origin + neighbours.iter().map(pull).sum::<f64>() / total
-            });
-        Prediction {
-            molecule,
-            value,
-            neighbours,
-        }
+        let origin = neighbours.first().filter(|_| total > 0.0).map(value)?;
+        let pull = |n: &Neighbour| n.similarity() * (value(n) - origin);
+        Some(origin + neighbours.iter().map(pull).sum::<f64>() / total)
     };
-    Ok(test.into_iter().zip(found).map(predict).collect())
+    found
+        .iter()
+        .map(|own| weighted_mean(own).or(mean).unwrap_or(0.0))
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use cliffscope_core::{Serial, Settings, SplitMethod, Structures, Table};
+    use cliffscope_core::{Settings, Structures, Table};
 
     use super::*;
 
@@ -73,14 +104,10 @@ mod tests {
             let pairs = SimilarPairs::search(&dataset, 0.5, &Serial).await?;
             let mut sets = vec![Set::Train; dataset.molecules.len() - 1];
             sets.push(Set::Test);
-            let split = Split {
-                method: SplitMethod::Random,
-                sets,
-            };
+            let split = Split { sets };
             predict(&dataset, &pairs, &split, &Serial).await
         })
         .unwrap()[0]
-            .value
     }
 
     #[test]

@@ -23,9 +23,9 @@ struct Fields<'a> {
 pub async fn run(file: &Path, out: Option<&Path>, shared: &Shared) -> Result<()> {
     out.map(|out| output::check_path(out, file, &["csv"]))
         .transpose()?;
-    let (dataset, pairs, graph) = super::find_cliffs(file, shared).await?;
+    let (dataset, pairs, graph) = super::find_cliffs(file, &shared.settings()).await?;
     if let Some(out) = out {
-        output::save(out, &export::pairs_table(&dataset, &graph)?)?;
+        output::save(out, export::pairs_table(&dataset, &graph)?)?;
     }
 
     let summary = graph.summary(&dataset, &pairs);

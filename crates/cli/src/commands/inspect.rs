@@ -20,7 +20,7 @@ struct Fields<'a> {
 }
 
 pub async fn run(file: &Path, shared: &Shared) -> Result<()> {
-    let dataset = super::read_dataset(file, shared).await?;
+    let dataset = super::read_dataset(file, &shared.settings()).await?;
     let (summary, groups) = (dataset.summary(), dataset.replicate_groups());
     summary.notes.iter().for_each(output::note);
 

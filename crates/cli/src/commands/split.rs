@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use cliffscope_core::export::{self, RowSets};
 use cliffscope_core::text::count;
-use cliffscope_core::{Optimum, Set, Severity, Split, SplitMethod, SplitSummary};
+use cliffscope_core::{Optimum, Set, Severity, Split, SplitSummary};
 use serde::Serialize;
 
 use crate::arguments::{Shared, SplitArguments};
@@ -23,14 +23,10 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
         file,
         out,
         annotated,
-        method,
+        sets,
         ..
     } = arguments;
-    let exposure_applies = *method == SplitMethod::Cliff || arguments.exposure.is_none();
-    ensure!(
-        exposure_applies,
-        "--exposure applies only to --method cliff."
-    );
+    let split_settings = shared.split(sets)?;
     ensure!(
         out.is_none() || out != annotated,
         "--out and --annotated name the same file."
@@ -43,12 +39,12 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
         .map(|out| output::check_path(out, file, &["csv"]))
         .transpose()?;
 
-    let (dataset, pairs, graph) = super::find_cliffs(file, shared).await?;
+    let (dataset, pairs, graph) = super::find_cliffs(file, &shared.settings()).await?;
     output::note(graph.summary(&dataset, &pairs).sentence());
-    let optimum = Optimum::new(&dataset, &graph, &shared.split(arguments))?;
-    let split = Split::new(*method, &graph, &optimum);
+    let optimum = Optimum::new(&dataset, &graph, &split_settings)?;
+    let split = Split::new(sets.method, &graph, &optimum);
     let severity = Severity::new(&dataset, &pairs, &split);
-    let summary = split.summary(&dataset, &graph, &optimum);
+    let summary = split.summary(sets.method, &dataset, &graph, &optimum);
     summary.notes.iter().for_each(output::note);
 
     if let Some(out) = out {
@@ -56,13 +52,13 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
             true => export::chemprop_splits(&dataset, &split),
             false => export::training_table(&dataset, &split, &severity),
         };
-        output::save(out, &content?)?;
+        output::save(out, content?)?;
     }
     if let Some(out) = annotated {
         let groups = severity.groups(arguments.grouping, &graph, &split, Set::Test);
         output::save(
             out,
-            &export::inspection_table(&dataset, &split, &severity, &groups)?,
+            export::inspection_table(&dataset, &split, &severity, &groups)?,
         )?;
     }
 

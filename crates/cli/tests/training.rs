@@ -1,0 +1,157 @@
+//! `train` and `predict` as a script sees them.
+
+#![cfg(test)]
+
+mod folder;
+
+use folder::Folder;
+use serde_json::json;
+
+const FREESOLV: &str = include_str!("../../../public/examples/freesolv.csv");
+const QUICK: &str = "train in.csv --model mlp --epochs 3 --width 8";
+
+#[test]
+fn train_gives_its_fixed_fields_whatever_the_threads() {
+    let folder = Folder::with(FREESOLV);
+    let [one, result] =
+        [1, 3].map(|threads| folder.json(&format!("{QUICK} --seeds 1,2,2 --threads {threads}")));
+    let runs = result["runs"].as_array().unwrap();
+    let which = runs
+        .iter()
+        .map(|run| format!("{} {} {}", run["model"], run["loss"], run["seed"]).replace('"', ""));
+    assert_eq!(
+        Vec::from_iter(which).join(", "),
+        "mlp base 1, mlp fixed 1, mlp adaptive 1, mlp base 2, mlp fixed 2, mlp adaptive 2"
+    );
+    assert_eq!(runs[1]["lambda"], json!([0.1, 0.1, 0.1]));
+    assert!(runs[0]["fold"].is_null() && runs[0]["seconds"].is_f64());
+
+    let labels = Vec::from_iter(
+        FREESOLV
+            .lines()
+            .skip(1)
+            .map(|line| line.rsplit(',').next().unwrap()),
+    );
+    let errors = result["test"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+        .map(|(position, index)| {
+            let label: f64 = labels[index.as_u64().unwrap() as usize].parse().unwrap();
+            (runs[0]["predictions"][position].as_f64().unwrap() - label).abs()
+        });
+    let metrics = &runs[0]["metrics"];
+    assert!((errors.sum::<f64>() / 64.0 - metrics["mae"].as_f64().unwrap()).abs() < 1e-12);
+    assert!(
+        ["rmse", "r2", "nmae", "ratio"]
+            .iter()
+            .all(|name| metrics[name].is_f64())
+    );
+    assert!(metrics["group_mae"][4].is_f64() && metrics["ratio_interval"][1].is_f64());
+    assert_eq!(
+        [&result["series"][0]["name"], &result["baseline"]],
+        ["knn (reference)", "mlp base"]
+    );
+    assert_eq!(
+        [&one["series"], &one["verdict"]],
+        [&result["series"], &result["verdict"]]
+    );
+}
+
+#[test]
+fn an_exported_split_comes_back_through_its_column() {
+    let folder = Folder::with(FREESOLV);
+    folder.json("split in.csv --out split.csv");
+    let table = folder
+        .file("split.csv")
+        .replacen("ΔG hydration (kcal/mol)", "y", 1);
+    let imported =
+        Folder::with(&table).json("train in.csv --model gp --target y --split-column split");
+    let made = folder.json("train in.csv --model gp");
+    assert_eq!(made["runs"].as_array().unwrap().len(), 2);
+    assert_eq!(imported["series"], made["series"]);
+}
+
+#[test]
+fn a_saved_model_predicts_for_a_table_without_a_target() {
+    let folder = Folder::with(FREESOLV);
+    folder.json(&format!("{QUICK} --seeds 1 --loss base,pair --out models"));
+    folder.json("train in.csv --model knn --out knn.safetensors");
+    folder.write(
+        "new.csv",
+        "Name;SMILES\n=1+1;CCCCCO\nbroken;C1CC\nfar;[U]\n",
+    );
+    let result =
+        folder.json("predict new.csv --model-file models/mlp-pair-1.safetensors --out out.csv");
+    assert_eq!(
+        [
+            &result["predictions"][1]["index"],
+            &result["skipped"][0]["index"]
+        ],
+        [2, 1]
+    );
+    let csv = folder.file("out.csv");
+    let lines = Vec::from_iter(csv.lines());
+    assert!(lines[0].starts_with("Name,SMILES,prediction,near_cliff,note,nearest_1_smiles"));
+    assert!(lines[1].starts_with(&format!(
+        "'=1+1,CCCCCO,{},",
+        result["predictions"][0]["value"]
+    )));
+    assert!(
+        lines[2].contains("skipped: in column “SMILES”")
+            && lines[3].contains("no training molecule is similar")
+    );
+    let by_knn = folder.run("predict new.csv --model-file knn.safetensors");
+    assert_eq!(String::from_utf8_lossy(&by_knn.stdout).lines().count(), 4);
+}
+
+#[test]
+fn a_prediction_is_flagged_where_a_similar_training_molecule_is_on_a_cliff() {
+    let table =
+        "smiles,y,set\nCCCCCCCC,1.5,train\nCCCCCCCCC,7,train\nc1ccccc1O,2,train\nCCO,1,test\n";
+    let folder = Folder::with(table);
+    folder.json("train in.csv --model gp --split-column set --out gp.safetensors");
+    folder.write("new.csv", "CCCCCCCCCC\nOc1ccccc1\n");
+    let predictions = &folder.json("predict new.csv --model-file gp.safetensors")["predictions"];
+    assert_eq!(
+        [&predictions[0]["near_cliff"], &predictions[1]["near_cliff"]],
+        [true, false]
+    );
+    assert_eq!(
+        predictions[1]["nearest"][0],
+        json!({"smiles": "c1ccccc1O", "value": 2.0, "similarity": 1.0, "on_cliff": false})
+    );
+}
+
+#[test]
+fn a_refusal_comes_before_any_training() {
+    let folder = Folder::with(FREESOLV);
+    for (arguments, cause) in [
+        (
+            "--model gp --loss adaptive",
+            "no meaning for gp, which takes base, fixed",
+        ),
+        ("--model gp --epochs 5", "gp is no network"),
+        ("--model mlp --epochs 0", "The number of epochs is 0"),
+        ("--model mlp --lambda -1", "λ is -1"),
+        ("--model mlp --clip-low 5", "The upper clip is 4"),
+        ("--model mlp --baseline pair", "one of the arms"),
+        (
+            "--model mlp --split-column name",
+            "is not train, val or test",
+        ),
+        ("--model mlp --out in.csv", "is the input"),
+        (
+            "--model mlp --out missing/model.safetensors",
+            "Cannot write",
+        ),
+    ] {
+        let output = folder.run(&format!("train in.csv {arguments}"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && message.contains(cause) && !message.contains("Training on"),
+            "{message}"
+        );
+    }
+}

@@ -1,0 +1,118 @@
+//! The kernels as one dispatch each, with a thread for each number that they write.
+
+use std::sync::Arc;
+
+use burn::backend::TensorMetadata;
+use burn::backend::ops::{FloatTensorOps, IntTensorOps};
+use burn::cubecl;
+use burn::cubecl::prelude::*;
+use burn::tensor::{Shape, TensorData};
+use burn_cubecl::CubeBackend;
+use burn_cubecl::kernel::into_contiguous;
+use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
+use burn_cubecl::tensor::CubeTensor;
+
+use super::{Kernels, Optimiser, adam};
+use crate::sparse::Sparse;
+
+/// `indices` holds the rows' starts, and then the columns.
+#[cube(launch)]
+fn sparse_product(
+    indices: &[u32],
+    values: &[f32],
+    dense: &[f32],
+    product: &mut [f32],
+    width: usize,
+) {
+    let rows = product.len() / width;
+    if ABSOLUTE_POS < product.len() {
+        let row = ABSOLUTE_POS / width;
+        let mut sum = 0.0f32;
+        for entry in indices[row] as usize..indices[row + 1] as usize {
+            let column = indices[rows + 1 + entry] as usize;
+            sum += values[entry] * dense[column * width + ABSOLUTE_POS % width];
+        }
+        product[ABSOLUTE_POS] = sum;
+    }
+}
+
+#[cube(launch)]
+fn adam_step(
+    weights: &[f32],
+    gradient: &[f32],
+    first: &mut [f32],
+    second: &mut [f32],
+    stepped: &mut [f32],
+    rate: f32,
+) {
+    let i = ABSOLUTE_POS;
+    if i < stepped.len() {
+        let (weight, mean, square) = adam(weights[i], gradient[i], first[i], second[i], rate);
+        stepped[i] = weight;
+        first[i] = mean;
+        second[i] = square;
+    }
+}
+
+/// An empty tensor beside `other`, and the threads to fill it.
+fn output(other: &CubeTensor, shape: Shape) -> (CubeTensor, CubeCount, CubeDim) {
+    let (client, size) = (other.client.clone(), shape.num_elements());
+    let threads = CubeDim::new(&client, size);
+    let groups = cubecl::calculate_cube_count_elemwise(&client, size, threads);
+    (
+        empty_device_contiguous_dtype(client, other.device.clone(), shape, other.dtype),
+        groups,
+        threads,
+    )
+}
+
+impl Kernels for CubeBackend {
+    fn sparse_product(dense: CubeTensor, sparse: Arc<Sparse>) -> CubeTensor {
+        fn flat<T: burn::tensor::Element>(values: Vec<T>) -> TensorData {
+            let length = values.len();
+            TensorData::new(values, [length])
+        }
+        let width = dense.shape()[1];
+        let indices = flat([&*sparse.starts, &sparse.columns].concat());
+        // One more, since a buffer cannot be empty.
+        let values = flat([&*sparse.values, &[0.0]].concat());
+        let (product, groups, threads) = output(&dense, [sparse.rows(), width].into());
+        sparse_product::launch(
+            &product.client,
+            groups,
+            threads,
+            Self::int_from_data(indices, &dense.device).into_buffer_arg(),
+            Self::float_from_data(values, &dense.device).into_buffer_arg(),
+            into_contiguous(dense).into_buffer_arg(),
+            product.clone().into_buffer_arg(),
+            width,
+        );
+        product
+    }
+}
+
+impl Optimiser for CubeBackend {
+    /// The moments change in place, since nothing else holds them.
+    fn adam_step(
+        weights: CubeTensor,
+        gradient: CubeTensor,
+        first: CubeTensor,
+        second: CubeTensor,
+        rate: f32,
+    ) -> (CubeTensor, CubeTensor, CubeTensor) {
+        let (stepped, groups, threads) = output(&weights, weights.shape());
+        let (first, second) = (into_contiguous(first), into_contiguous(second));
+        adam_step::launch(
+            &stepped.client,
+            groups,
+            threads,
+            into_contiguous(weights).into_buffer_arg(),
+            into_contiguous(gradient).into_buffer_arg(),
+            first.clone().into_buffer_arg(),
+            second.clone().into_buffer_arg(),
+            stepped.clone().into_buffer_arg(),
+            rate,
+        );
+        (stepped, first, second)
+    }
+}

@@ -1,0 +1,16 @@
+//! Networks on Burn, their one training loop, and CliffLoss.
+//!
+//! This is the only crate that names Burn. To the rest it is a [`Device`], which implements
+//! [`cliffscope_learn::Networks`].
+
+#![deny(missing_docs)]
+
+mod backbones;
+mod cliff_loss;
+mod device;
+mod kernels;
+mod network;
+mod sparse;
+mod training;
+
+pub use device::{Device, Devices};

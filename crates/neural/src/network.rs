@@ -1,0 +1,94 @@
+//! A backbone with its weights on a device.
+
+use burn::tensor::{Device, Tensor, TensorData};
+use cliffscope_core::{Error, Features, Result, stats};
+use cliffscope_learn::{Recipe, Scaler, Setup, Weights};
+use rand::RngExt;
+
+use crate::backbones::{self, Backbone, Declared, Layout, Parameters};
+
+/// Molecules in a forward pass without gradients.
+const BATCH: usize = 256;
+
+pub struct Network {
+    pub backbone: Box<dyn Backbone>,
+    pub recipe: Recipe,
+    pub parameters: Parameters,
+    layout: Layout,
+}
+
+impl Network {
+    /// Weights are drawn here and not on the device, so that a seed starts alike everywhere.
+    pub fn seeded(setup: &Setup, seed: u64, device: &Device) -> Result<Self> {
+        let mut rng = stats::generator(seed, "weights");
+        Self::new(setup, device, |&Declared { shape, bound, .. }| {
+            Ok((0..shape[0] * shape[1])
+                .map(|_| rng.random_range(-bound..bound))
+                .collect())
+        })
+    }
+
+    pub fn load(setup: &Setup, weights: &Weights, device: &Device) -> Result<Self> {
+        Self::new(setup, device, |own| {
+            Ok(weights.get(&own.name, own.shape)?.to_vec())
+        })
+    }
+
+    fn new(
+        setup: &Setup,
+        device: &Device,
+        mut values: impl FnMut(&Declared) -> Result<Vec<f32>>,
+    ) -> Result<Self> {
+        let recipe = setup
+            .recipe
+            .ok_or_else(|| Error::BadModel("it gives no size".into()))?;
+        let mut layout = Layout::default();
+        let backbone = backbones::build(setup.model, &recipe, &mut layout)?;
+        let tensor = |own: &Declared| {
+            Ok(Tensor::from_data(
+                TensorData::new(values(own)?, own.shape),
+                device,
+            ))
+        };
+        Ok(Self {
+            backbone,
+            recipe,
+            parameters: Parameters(layout.0.iter().map(tensor).collect::<Result<_>>()?),
+            layout,
+        })
+    }
+
+    pub async fn weights(&self) -> Result<Weights> {
+        let mut weights = Weights::default();
+        for (own, tensor) in self.layout.0.iter().zip(&self.parameters.0) {
+            weights.insert(&own.name, own.shape, read(tensor.clone()).await?);
+        }
+        Ok(weights)
+    }
+
+    /// Standardised predictions.
+    pub async fn predict(&self, molecules: &[&Features], scaler: &Scaler) -> Result<Vec<f64>> {
+        if molecules.is_empty() {
+            return Ok(Vec::new());
+        }
+        let forward = |batch| self.backbone.forward(&self.parameters, batch, scaler);
+        let predictions = Tensor::cat(molecules.chunks(BATCH).map(forward).collect(), 0);
+        Ok(read(predictions)
+            .await?
+            .into_iter()
+            .map(f64::from)
+            .collect())
+    }
+}
+
+/// A tensor's numbers. This waits for the device, and is where its loss shows.
+pub async fn read<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
+    let lost =
+        |_| Error::Device("The GPU stopped answering: it was lost, or ran out of memory.".into());
+    tensor
+        .into_data_async()
+        .await
+        .map_err(lost)?
+        .try_into_vec()
+        .map_err(Error::internal)
+}
