@@ -1,6 +1,8 @@
-//! The analysis worker, and what it and the page say to each other.
+//! The analysis worker, and what the page and the workers say to each other.
 //!
-//! The page itself is the binary in `src/page`. It draws what the worker sends, and computes nothing.
+//! The page itself is the binary in `src/page`. It draws what the workers send. The training
+//! worker is the binary in `src/bin/training`, the only one that holds Burn.
 
 pub mod protocol;
+pub mod training_protocol;
 pub mod worker;

@@ -1,10 +1,13 @@
 //! The messages between the page and the analysis worker.
 
+use std::sync::Arc;
+
 use cliffscope_core::{
     Candidate, CliffSummary, DataSummary, Error, JobKind, Metrics, Settings, SplitMethod,
     SplitSummary,
 };
 use cliffscope_figures::{Figure, Region, Subject, cliffs, errors};
+use cliffscope_learn::{Run, Setup, Standing};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -17,11 +20,21 @@ pub enum Step {
     Data,
     Cliffs,
     Split,
+    /// It has no view from this worker: it rests on that of Split.
+    Train,
     Evaluate,
 }
 
 impl Step {
-    pub const ALL: [Self; 4] = [Self::Data, Self::Cliffs, Self::Split, Self::Evaluate];
+    pub const ALL: [Self; 5] = [
+        Self::Data,
+        Self::Cliffs,
+        Self::Split,
+        Self::Train,
+        Self::Evaluate,
+    ];
+    /// The steps that the analysis worker makes a view for.
+    pub const COMPUTED: [Self; 4] = [Self::Data, Self::Cliffs, Self::Split, Self::Evaluate];
 
     /// The first step whose results differ between two settings.
     pub fn first_changed(old: &Settings, new: &Settings) -> Option<Self> {
@@ -32,6 +45,7 @@ impl Step {
             cliffs,
             split,
             grouping,
+            components,
         } = new;
         let changes = [
             (
@@ -40,7 +54,10 @@ impl Step {
             ),
             (Self::Cliffs, old.cliffs != *cliffs),
             (Self::Split, old.split != *split),
-            (Self::Evaluate, old.grouping != *grouping),
+            (
+                Self::Evaluate,
+                old.grouping != *grouping || old.components != *components,
+            ),
         ];
         changes
             .into_iter()
@@ -52,7 +69,7 @@ impl Step {
 pub enum Request {
     /// Replaces the table.
     Open(ByteBuf),
-    Analyse(Order),
+    Analyse(Box<Order>),
     Stop,
     Ask {
         ticket: u32,
@@ -83,6 +100,19 @@ pub struct Order {
     pub shown: Step,
     /// How many more workers may share a long job.
     pub helpers: usize,
+    /// Tasks to prepare for the training workers, before Evaluate.
+    pub tasks: Vec<(Setup, SplitMethod)>,
+    /// Every finished run, with the digest of the split that it was trained on.
+    pub runs: Vec<(u64, Arc<Run>)>,
+    /// The name of the series that the others are compared with.
+    pub baseline: Option<String>,
+}
+
+/// A task for the training workers.
+#[derive(Serialize, Deserialize)]
+pub struct PackedTask {
+    pub digest: u64,
+    pub bytes: ByteBuf,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,6 +139,7 @@ pub enum Report {
     Data(Box<DataView>),
     Cliffs(Box<CliffView>),
     Split(Vec<SplitView>),
+    Tasks(Result<Vec<PackedTask>, Error>),
     Evaluate(Box<EvaluationView>),
     Failed(Error),
 }
@@ -146,6 +177,8 @@ pub struct CliffView {
 #[derive(Serialize, Deserialize)]
 pub struct SplitView {
     pub summary: SplitSummary,
+    /// Equal for two splits on which the same run would be made.
+    pub digest: u64,
     pub label_shift: Option<f64>,
     pub label_overlap: Option<f64>,
     /// The median similarity to the nearest training molecule, of train and of test.
@@ -157,13 +190,25 @@ pub struct SplitView {
 
 #[derive(Serialize, Deserialize)]
 pub struct EvaluationView {
-    pub by_group: Figure,
-    /// One for each of [`METHODS`].
-    pub runs: Vec<RunView>,
+    /// Those on CliffSplit, and then those on the random split. The reference leads each.
+    pub series: Vec<SeriesView>,
+    /// Of the series on CliffSplit.
+    pub standing: Standing,
+    /// The errors of those, and their paired differences, where a model was trained.
+    pub compared: Option<[Figure; 2]>,
+    /// Where a model was trained with several arms.
+    pub ablation: Option<[Figure; 3]>,
+    /// One model on both splits.
+    pub by_split: Figure,
+    pub sensitivity: Figure,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct RunView {
+pub struct SeriesView {
+    pub name: String,
+    pub method: SplitMethod,
+    /// `None` for a model that draws nothing at random.
+    pub seeds: Option<usize>,
     pub metrics: Metrics,
     pub against_severity: Figure,
     pub parity: Figure,
@@ -190,8 +235,8 @@ pub enum List {
     Cliffs(Option<(cliffs::Plane, Region)>),
     Suspects,
     SaltEffects,
-    /// Test molecules by descending error.
-    Worst(SplitMethod, Option<(errors::Plane, Region)>),
+    /// Test molecules by descending error, for one of [`EvaluationView::series`].
+    Worst(usize, Option<(errors::Plane, Region)>),
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -9,11 +9,13 @@ use crate::source::SourceBar;
 use crate::steps;
 use crate::study::Study;
 use crate::theme::{self, ThemeSwitch};
+use crate::training::Training;
 
 #[component]
 pub fn App() -> impl IntoView {
     theme::provide();
     let study = Study::provide();
+    Training::provide(study);
     study.open_example(&EXAMPLES[0]);
 
     let tab = move |step: Step| {

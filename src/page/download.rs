@@ -9,6 +9,10 @@ use web_sys::HtmlAnchorElement;
 const LIFETIME: u32 = 60_000;
 
 pub fn text(name: &str, content: &str) {
+    bytes(name, content.as_bytes());
+}
+
+pub fn bytes(name: &str, content: &[u8]) {
     let url = ObjectUrl::from(Blob::new_with_options(
         content,
         Some("application/octet-stream"),

@@ -10,6 +10,7 @@ mod source;
 mod steps;
 mod study;
 mod theme;
+mod training;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -1,7 +1,8 @@
 //! The paper's figures beside ours, while its settings are in force.
 
 use cliffscope_core::Settings;
-use cliffscope_web::protocol::Step;
+use cliffscope_core::SplitMethod;
+use cliffscope_web::protocol::{SeriesView, Step};
 use leptos::prelude::*;
 
 use crate::components::{Cell, DataTable, Sheet};
@@ -44,7 +45,7 @@ pub fn BesideThePaper(step: Step) -> impl IntoView {
     let study = Study::current();
     let (sheet, note): (fn(Study, &Published) -> Option<Sheet>, _) = match step {
         Step::Data | Step::Cliffs => (graph, "The paper’s table 4, with each row as a molecule."),
-        Step::Split => (
+        Step::Split | Step::Train => (
             split,
             "The paper’s table 4. Its split is far from the most that can be exposed, so exposure \
              is set to its coverage.",
@@ -52,7 +53,7 @@ pub fn BesideThePaper(step: Step) -> impl IntoView {
         Step::Evaluate => (
             errors,
             "The paper’s table 2. Its models are large networks, on another test set of the same \
-             size and coverage; ours here is only the reference model.",
+             size and coverage; ours are small.",
         ),
     };
     let sheet = Signal::derive(move || sheet(study, in_force(study)?));
@@ -121,7 +122,6 @@ fn split(study: Study, paper: &Published) -> Option<Sheet> {
 
 fn errors(study: Study, paper: &Published) -> Option<Sheet> {
     let view = study.evaluation.get()?;
-    let ours = &view.runs.first()?.metrics;
     let published = BACKBONES.iter().zip(paper.errors).map(|(name, errors)| {
         let cells = errors.map(|error| Cell::number(Some(error), ""));
         [Cell::text(format!("Paper: {name}"))]
@@ -129,16 +129,22 @@ fn errors(study: Study, paper: &Published) -> Option<Sheet> {
             .chain(cells)
             .collect()
     });
-    let measures = ours.group_mae[1..]
+    let on_cliffs = view
+        .series
         .iter()
-        .chain([&ours.ratio, &ours.mae])
-        .map(Cell::measure);
-    let ours = [Cell::text("cliffscope: 5 nearest neighbours")]
-        .into_iter()
-        .chain(measures)
-        .collect();
+        .filter(|own| own.method == SplitMethod::Cliff);
+    let ours = on_cliffs.map(|SeriesView { name, metrics, .. }| {
+        let measures = metrics.group_mae[1..]
+            .iter()
+            .chain([&metrics.ratio, &metrics.mae]);
+        let name = Cell::text(format!("cliffscope: {name}"));
+        [name]
+            .into_iter()
+            .chain(measures.map(Cell::measure))
+            .collect()
+    });
     Some(Sheet::new(
         "Model|MAE Q1|Q2|Q3|Q4|Q4/Q1|MAE",
-        published.chain([ours]).collect(),
+        published.chain(ours).collect(),
     ))
 }

@@ -6,26 +6,26 @@ use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen::JsCast;
-use web_sys::{FileList, HtmlInputElement};
 
+use crate::components::FileButton;
 use crate::examples::{EXAMPLES, Example};
 use crate::paper::PaperButton;
 use crate::study::Study;
+use crate::training::Predicting;
 
 #[component]
 pub fn SourceBar() -> impl IntoView {
     let study = Study::current();
-    let is_dragging = listen_on_window(study);
-    let (chooser, dialog) = (
-        NodeRef::<html::Input>::new(),
-        NodeRef::<html::Dialog>::new(),
-    );
-    let chosen = move |event: ev::Event| {
-        let input: HtmlInputElement = event_target(&event);
-        open_first(study, input.files());
-        // So that the same file can be chosen again after it was edited.
-        input.set_value("");
+    let predicting = Predicting::current();
+    let open = move |name: String, file| {
+        if name.to_lowercase().ends_with(".safetensors") {
+            study.step.set(Step::Train);
+            return predicting.load(name, file);
+        }
+        study.open_file(name, file)
     };
+    let is_dragging = listen_on_window(study, open);
+    let dialog = NodeRef::<html::Dialog>::new();
     let example = move |example: &'static Example| {
         let is_open = move || {
             study
@@ -73,11 +73,8 @@ pub fn SourceBar() -> impl IntoView {
             </div>
             <div class="drop-zone" class:active=is_dragging>
                 <span>"Drop your CSV or TSV here"</span>
-                <button class="primary" on:click=move |_| chooser.get().iter().for_each(|input| input.click())>
-                    "Choose a file"
-                </button>
+                <FileButton label="Choose a file" primary=true open />
                 <button on:click=move |_| { dialog.get().map(|dialog| dialog.show_modal()); }>"Paste"</button>
-                <input type="file" hidden node_ref=chooser on:change=chosen />
             </div>
             <PasteDialog dialog />
         </section>
@@ -109,7 +106,7 @@ fn PasteDialog(dialog: NodeRef<html::Dialog>) -> impl IntoView {
 }
 
 /// Takes a drop or a paste anywhere on the page, and says when a file hovers over it.
-fn listen_on_window(study: Study) -> RwSignal<bool> {
+fn listen_on_window(study: Study, open: impl Fn(String, Blob) + 'static) -> RwSignal<bool> {
     let is_dragging = RwSignal::new(false);
     window_event_listener(ev::dragover, move |event| {
         event.prevent_default();
@@ -119,7 +116,9 @@ fn listen_on_window(study: Study) -> RwSignal<bool> {
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
         is_dragging.set(false);
-        open_first(study, event.data_transfer().and_then(|data| data.files()));
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            open(file.name(), web_sys::Blob::from(file).into());
+        }
     });
     window_event_listener(ev::paste, move |event| {
         let in_field = document()
@@ -141,12 +140,6 @@ fn listen_on_window(study: Study) -> RwSignal<bool> {
         }
     });
     is_dragging
-}
-
-fn open_first(study: Study, files: Option<FileList>) {
-    if let Some(file) = files.and_then(|files| files.get(0)) {
-        study.open_file(file.name(), web_sys::Blob::from(file).into());
-    }
 }
 
 fn open_text(study: Study, text: &str) {

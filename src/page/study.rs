@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cliffscope_core::{Error, Settings, Table};
+use cliffscope_core::{Error, Settings, SplitMethod, Table};
+use cliffscope_learn::{Run, Setup};
 use cliffscope_web::protocol::{
-    Answer, CliffView, Columns, DataView, EvaluationView, Export, Order, Progress, Question,
-    Report, Request, SplitView, Step,
+    Answer, CliffView, Columns, DataView, EvaluationView, Export, Order, PackedTask, Progress,
+    Question, Report, Request, SplitView, Step,
 };
+use futures::channel::oneshot;
 use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -18,13 +20,35 @@ use crate::examples::Example;
 
 /// An outdated view stays this long, marked as busy, so that a dragged slider does not flicker.
 pub const GRACE: Duration = Duration::from_millis(350);
-const MAX_HELPERS: usize = 7;
+const MAX_WORKERS: usize = 8;
+
+/// How many workers may be busy at once.
+pub fn cores() -> usize {
+    (window().navigator().hardware_concurrency() as usize).clamp(1, MAX_WORKERS)
+}
 
 #[derive(Clone, Default)]
 pub struct Source {
     pub name: String,
     pub example: Option<&'static Example>,
 }
+
+/// A table with its settings, to come back to.
+#[derive(Clone)]
+pub struct Origin {
+    pub source: Source,
+    settings: Settings,
+    file: Blob,
+}
+
+impl Origin {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.file == other.file && self.settings == other.settings
+    }
+}
+
+/// Tasks for the training workers, and what they were made from.
+type Prepared = (Result<Vec<PackedTask>, Error>, Origin);
 
 #[derive(Clone, PartialEq)]
 pub enum Status {
@@ -95,6 +119,12 @@ struct Link {
     /// Kept to start a new worker with.
     file: Option<Blob>,
     worker_has_file: bool,
+    /// As in [`Order`].
+    tasks: Vec<(Setup, SplitMethod)>,
+    runs: Vec<(u64, Arc<Run>)>,
+    baseline: Option<String>,
+    /// Who waits for `tasks`.
+    trainer: Option<oneshot::Sender<Prepared>>,
 }
 
 impl Study {
@@ -151,7 +181,7 @@ impl Study {
         match step {
             Step::Data => self.data.get().is_some(),
             Step::Cliffs => self.cliffs.get().is_some(),
-            Step::Split => self.splits.get().is_some(),
+            Step::Split | Step::Train => self.splits.get().is_some(),
             Step::Evaluate => self.evaluation.get().is_some(),
         }
     }
@@ -178,6 +208,17 @@ impl Study {
             Settings::default(),
             async { Ok(file) },
         );
+    }
+
+    pub fn return_to(
+        self,
+        Origin {
+            source,
+            settings,
+            file,
+        }: Origin,
+    ) {
+        self.open(source, settings, async { Ok(file) });
     }
 
     fn open(
@@ -229,9 +270,54 @@ impl Study {
         let old = self.settings.get_untracked();
         self.settings.update(change);
         if let Some(changed) = Step::first_changed(&old, &self.settings.read_untracked()) {
-            self.outdated
-                .update(|outdated| *outdated = Some(outdated.map_or(changed, |o| o.min(changed))));
-            self.analyse();
+            self.redo(changed);
+        }
+    }
+
+    fn redo(self, step: Step) {
+        self.outdated
+            .update(|outdated| *outdated = Some(outdated.map_or(step, |o| o.min(step))));
+        self.analyse();
+    }
+
+    /// Evaluates these runs, in place of any others.
+    pub fn evaluate(self, runs: Vec<(u64, Arc<Run>)>) {
+        if std::mem::replace(&mut self.link.write_value().runs, runs.clone()) != runs {
+            self.redo(Step::Evaluate);
+        }
+    }
+
+    pub fn compare_with(self, baseline: String) {
+        self.link.write_value().baseline = Some(baseline);
+        self.redo(Step::Evaluate);
+    }
+
+    /// A task for each setup and split; `None` if the analysis is stopped first.
+    pub async fn prepare(self, tasks: Vec<(Setup, SplitMethod)>) -> Option<Prepared> {
+        let (trainer, prepared) = oneshot::channel();
+        self.link.update_value(|link| {
+            (link.tasks, link.trainer, link.baseline) = (tasks, Some(trainer), None)
+        });
+        self.redo(Step::Evaluate);
+        prepared.await.ok()
+    }
+
+    fn hand_over(self, tasks: Result<Vec<PackedTask>, Error>) {
+        let link = &mut *self.link.write_value();
+        link.tasks.clear();
+        if let (Some(trainer), Some(file)) = (link.trainer.take(), link.file.clone()) {
+            let (source, settings) = (self.source.get_untracked(), self.settings.get_untracked());
+            // The trainer may have been stopped.
+            trainer
+                .send((
+                    tasks,
+                    Origin {
+                        source,
+                        settings,
+                        file,
+                    },
+                ))
+                .unwrap_or_default();
         }
     }
 
@@ -258,7 +344,10 @@ impl Study {
     /// Ends the running order, and takes down what it had not replaced.
     fn end(self, status: Status) {
         self.send(Request::Stop);
-        self.link.update_value(|link| link.revision += 1);
+        self.link.update_value(|link| {
+            link.revision += 1;
+            (link.tasks, link.trainer) = (Vec::new(), None);
+        });
         self.take_down_before(u32::MAX);
         self.progress.set(None);
         self.status.set(status);
@@ -271,14 +360,17 @@ impl Study {
         };
         self.link.update_value(|link| link.revision += 1);
         let revision = self.link.with_value(|link| link.revision);
-        let cores = window().navigator().hardware_concurrency() as usize;
-        self.send(Request::Analyse(Order {
+        let order = self.link.with_value(|link| Order {
             revision,
             settings: self.settings.get_untracked(),
             from,
             shown: self.step.get_untracked(),
-            helpers: cores.saturating_sub(1).min(MAX_HELPERS),
-        }));
+            helpers: cores() - 1,
+            tasks: link.tasks.clone(),
+            runs: link.runs.clone(),
+            baseline: link.baseline.clone(),
+        });
+        self.send(Request::Analyse(Box::new(order)));
         self.status.set(Status::Working);
         set_timeout(move || self.take_down_before(revision), GRACE);
     }
@@ -286,14 +378,14 @@ impl Study {
     /// Removes the outdated views that answer a revision before this one.
     fn take_down_before(self, revision: u32) {
         let answered = self.link.with_value(|link| link.answered);
-        for step in Step::ALL {
+        for step in Step::COMPUTED {
             if untrack(|| !self.is_fresh(step) && self.has_view(step))
                 && answered[step as usize] < revision
             {
                 match step {
                     Step::Data => self.data.0.set(None),
                     Step::Cliffs => self.cliffs.0.set(None),
-                    Step::Split => self.splits.0.set(None),
+                    Step::Split | Step::Train => self.splits.0.set(None),
                     Step::Evaluate => self.evaluation.0.set(None),
                 }
             }
@@ -307,6 +399,7 @@ impl Study {
         let step = match report {
             Report::Progress(progress) => return self.progress.set(Some(progress)),
             Report::Columns(columns) => return self.columns.set(columns),
+            Report::Tasks(tasks) => return self.hand_over(tasks),
             Report::Failed(error) => return self.end(Status::Failed(error)),
             Report::Data(view) => self.data.fill(view, Step::Data),
             Report::Cliffs(view) => self.cliffs.fill(view, Step::Cliffs),
@@ -315,7 +408,7 @@ impl Study {
         };
         self.link
             .update_value(|link| link.answered[step as usize] = revision);
-        let next = Step::ALL.into_iter().find(|&other| other > step);
+        let next = Step::COMPUTED.into_iter().find(|&other| other > step);
         self.outdated.set(next);
         if next.is_none() {
             self.progress.set(None);

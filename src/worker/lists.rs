@@ -1,9 +1,9 @@
 //! The lists under the figures. An entry is made only when it is asked for.
 
-use cliffscope_core::{Dataset, Edge, Outcome, Result, SplitMethod, suspects};
+use cliffscope_core::{Dataset, Edge, Error, Outcome, Result, suspects};
 use cliffscope_figures::{Region, Subject, errors};
 
-use super::pipeline::{Results, ready};
+use super::pipeline::{Results, item_for, ready};
 use crate::protocol::{Entry, Fact, List, Member};
 
 /// A list's length, and the entry at each position, without drawings.
@@ -64,27 +64,32 @@ pub fn entries(results: &Results, which: List) -> Result<Entries<'_>> {
         List::SaltEffects => Entries::of(ready(&results.graph)?.salt_effects.clone(), |pair| {
             similar_pair(dataset, [pair.a, pair.b], pair.similarity)
         }),
-        List::Worst(method, filter) => worst(results, method, filter)?,
+        List::Worst(series, filter) => worst(results, series, filter)?,
     })
 }
 
 fn worst(
     results: &Results,
-    method: SplitMethod,
+    series: usize,
     filter: Option<(errors::Plane, Region)>,
 ) -> Result<Entries<'_>> {
-    let (dataset, (_, severity)) = (ready(&results.dataset)?, results.split(method)?);
+    let scored = results
+        .scored
+        .get(series)
+        .ok_or_else(|| Error::internal("no such series"))?;
+    let (dataset, (_, severity)) = (ready(&results.dataset)?, results.split(scored.method)?);
+    let test = &item_for(scored.method, ready(&results.benches)?)?.test;
     let inside = |outcome: &Outcome| {
         filter.is_none_or(|(plane, region)| region.contains(plane.point(severity, outcome)))
     };
-    let all = results
-        .outcomes(method)?
+    let all = test
+        .outcomes(&scored.series.runs)
         .into_iter()
-        .zip(results.predictions(method)?);
+        .zip(&test.molecules);
     let mut items: Vec<_> = all.filter(|(outcome, _)| inside(outcome)).collect();
     items.sort_by(|a, b| b.0.error().total_cmp(&a.0.error()));
-    Ok(Entries::of(items, |(outcome, prediction)| {
-        let nearest = prediction.neighbours.first().copied().unwrap_or_default();
+    Ok(Entries::of(items, |(outcome, own)| {
+        let nearest = own.nearest.unwrap_or_default();
         let facts = [
             ("Predicted", Fact::Number(outcome.predicted)),
             ("Error", Fact::Number(outcome.error())),

@@ -1,9 +1,11 @@
 //! The analysis worker. The first one owns the study's results; those that it starts only help.
 
+mod evaluation;
 mod lists;
 mod pipeline;
 mod pool;
 mod questions;
+mod tasks;
 
 use std::rc::Rc;
 

@@ -5,17 +5,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cliffscope_core::{
-    CliffGraph, Dataset, Error, Metrics, Optimum, Outcome, Result, Set, Settings, Severity,
+    CliffGraph, Dataset, Error, Features, Inputs, Optimum, Result, Set, Settings, Severity,
     SimilarPairs, Split, SplitDiagnostics, SplitMethod, Structures, Table, stats, suspects,
 };
-use cliffscope_figures::{cliffs, errors, labels, splits};
-use cliffscope_learn::knn::{self, Prediction};
+use cliffscope_figures::{cliffs, labels, splits};
 use gloo_timers::future::TimeoutFuture;
 
+use super::evaluation::{Bench, Scored};
 use super::pool::PoolRunner;
-use crate::protocol::{
-    CliffView, Columns, DataView, EvaluationView, METHODS, Order, Report, RunView, SplitView, Step,
-};
+use crate::protocol::{CliffView, Columns, DataView, METHODS, Order, Report, SplitView, Step};
 
 /// Longer than the gap between two moves of a slider, in milliseconds.
 const WAIT_FOR_MORE_CHANGES: u32 = 150;
@@ -23,7 +21,7 @@ const WAIT_FOR_MORE_CHANGES: u32 = 150;
 #[derive(Default)]
 pub struct Pipeline {
     table: RefCell<Option<Result<Arc<Table>>>>,
-    results: RefCell<Results>,
+    pub(super) results: RefCell<Results>,
 }
 
 /// What has been computed under `settings`.
@@ -39,7 +37,10 @@ pub struct Results {
     optimum: Option<Rc<Optimum>>,
     /// These two have an item for each of [`METHODS`].
     pub splits: Option<Rc<Vec<(Split, Severity)>>>,
-    pub predictions: Option<Rc<Vec<Vec<Prediction>>>>,
+    pub benches: Option<Rc<Vec<Bench>>>,
+    pub features: Vec<(Inputs, Rc<Vec<Features>>)>,
+    /// The series of the last evaluation.
+    pub scored: Vec<Rc<Scored>>,
 }
 
 /// A stage that should have been computed by now.
@@ -49,7 +50,7 @@ pub fn ready<T>(stage: &Option<Rc<T>>) -> Result<&T> {
         .ok_or_else(|| Error::internal("a result was asked for before it was there"))
 }
 
-fn item_for<T>(method: SplitMethod, items: &[T]) -> Result<&T> {
+pub fn item_for<T>(method: SplitMethod, items: &[T]) -> Result<&T> {
     let position = METHODS.iter().position(|&other| other == method);
     position
         .and_then(|p| items.get(p))
@@ -61,32 +62,20 @@ impl Results {
         item_for(method, ready(&self.splits)?)
     }
 
-    pub fn predictions(&self, method: SplitMethod) -> Result<&[Prediction]> {
-        Ok(item_for(method, ready(&self.predictions)?)?)
-    }
-
     pub fn groups(&self, method: SplitMethod) -> Result<Vec<Option<u8>>> {
         let (split, severity) = self.split(method)?;
+        let severity = severity.by_components(
+            ready(&self.dataset)?,
+            ready(&self.pairs)?,
+            split,
+            &self.settings,
+        )?;
         Ok(severity.groups(
             self.settings.grouping,
             ready(&self.graph)?,
             split,
             Set::Test,
         ))
-    }
-
-    /// In the order of [`Self::predictions`].
-    pub fn outcomes(&self, method: SplitMethod) -> Result<Vec<Outcome>> {
-        let (dataset, groups) = (ready(&self.dataset)?, self.groups(method)?);
-        let outcome = |&Prediction {
-                           molecule, value, ..
-                       }: &Prediction| Outcome {
-            molecule,
-            measured: dataset.value(molecule),
-            predicted: value,
-            group: groups[molecule as usize].unwrap_or(0),
-        };
-        Ok(self.predictions(method)?.iter().map(outcome).collect())
     }
 }
 
@@ -110,6 +99,7 @@ impl Pipeline {
         }
         if changed <= Step::Data {
             (results.dataset, results.widest_pairs) = (None, None);
+            results.features.clear();
         }
         if changed <= Step::Data || old.cliffs.threshold != settings.cliffs.threshold {
             results.pairs = None;
@@ -118,21 +108,32 @@ impl Pipeline {
             results.graph = None;
         }
         if changed <= Step::Split {
-            (results.optimum, results.splits, results.predictions) = (None, None, None);
+            (results.optimum, results.splits) = (None, None);
         }
+        results.benches = None;
+        results.scored.clear();
     }
 
     /// Sends the view of each step that the page lacks, or why there is none.
     pub async fn run(&self, order: &Order, runner: &PoolRunner<'_>) {
-        for step in Step::ALL.into_iter().filter(|&step| step >= order.from) {
-            if step as usize == order.shown as usize + 1 && step > order.from {
+        let after_shown = Step::COMPUTED.into_iter().find(|&step| step > order.shown);
+        for step in Step::COMPUTED
+            .into_iter()
+            .filter(|&step| step >= order.from)
+        {
+            if Some(step) == after_shown && step > order.from {
                 TimeoutFuture::new(WAIT_FOR_MORE_CHANGES).await;
             }
             let view = match step {
                 Step::Data => self.data(&order.settings, runner).await,
                 Step::Cliffs => self.cliffs(&order.settings, runner).await,
                 Step::Split => self.splits(&order.settings, runner).await,
-                Step::Evaluate => self.evaluation(&order.settings, runner).await,
+                Step::Train | Step::Evaluate => {
+                    if !order.tasks.is_empty() {
+                        (runner.send)(Report::Tasks(self.tasks(order, runner).await));
+                    }
+                    self.evaluation(order, runner).await
+                }
             };
             match view {
                 Ok(view) => (runner.send)(view),
@@ -142,7 +143,7 @@ impl Pipeline {
     }
 
     /// A stage's result: the one that is kept, or else a new one from `make`.
-    async fn stage<T>(
+    pub(super) async fn stage<T>(
         &self,
         slot: fn(&mut Results) -> &mut Option<Rc<T>>,
         make: impl Future<Output = Result<impl Into<Rc<T>>>>,
@@ -227,11 +228,12 @@ impl Pipeline {
 
         let layout = splits::GraphLayout::new(dataset, graph);
         let mut views = Vec::new();
-        for (split, _) in all.iter() {
+        for (method, (split, _)) in METHODS.into_iter().zip(all.iter()) {
             let diagnostics = SplitDiagnostics::new(dataset, pairs, split, runner).await?;
             let support = [&diagnostics.train_support, &diagnostics.test_support];
             views.push(SplitView {
-                summary: split.summary(dataset, graph, &optimum),
+                summary: split.summary(method, dataset, graph, &optimum),
+                digest: results.digest(split)?,
                 label_shift: diagnostics.label_shift,
                 label_overlap: diagnostics.label_overlap,
                 median_support: support.map(|support| stats::quantile(support, 0.5)),
@@ -243,39 +245,5 @@ impl Pipeline {
         splits::share_scale(views.iter_mut().map(|view| &mut view.labels));
         splits::share_scale(views.iter_mut().map(|view| &mut view.support));
         Ok(Report::Split(views))
-    }
-
-    async fn evaluation(&self, settings: &Settings, runner: &PoolRunner<'_>) -> Result<Report> {
-        let results = self.results();
-        let (dataset, pairs) = (ready(&results.dataset)?, ready(&results.pairs)?);
-        let predictions = async {
-            let mut predictions = Vec::new();
-            for (split, _) in ready(&results.splits)? {
-                predictions.push(knn::predict(dataset, pairs, split, runner).await?);
-            }
-            Ok(predictions)
-        };
-        self.stage(|r| &mut r.predictions, predictions).await?;
-
-        let results = self.results();
-        let mut runs = Vec::new();
-        for method in METHODS {
-            runner.begin("Resampling the test set").await;
-            let ((_, severity), outcomes) = (results.split(method)?, results.outcomes(method)?);
-            runs.push(RunView {
-                metrics: Metrics::new(&outcomes, settings.split.seed),
-                against_severity: errors::against_severity(dataset, severity, &outcomes),
-                parity: errors::parity(dataset, severity, &outcomes),
-            });
-        }
-        let rows: Vec<_> = METHODS
-            .into_iter()
-            .zip(runs.iter().map(|run| &run.metrics))
-            .collect();
-        let by_group = errors::by_group(dataset, &rows);
-        Ok(Report::Evaluate(Box::new(EvaluationView {
-            by_group,
-            runs,
-        })))
     }
 }

@@ -2,6 +2,7 @@
 
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -288,6 +289,34 @@ impl Pen {
                 plot.draw(&Polygon::new(area, fill(0.1)))?;
                 plot.draw(&PathElement::new(line, self.stroke(layer.ink, 1.0, 2.0)))
             }
+            Marks::Trace { points, dashed } => {
+                let line: Vec<(f64, f64)> = points.iter().map(point).collect();
+                if *dashed {
+                    let style = self.stroke(layer.ink, 0.9, 1.0);
+                    return plot.draw(&DashedPathElement::new(
+                        line,
+                        self.px(4.0),
+                        self.px(3.0),
+                        style,
+                    ));
+                }
+                if let Some(&end) = line.last() {
+                    plot.draw(&Circle::new(end, self.px(2.5), fill(1.0)))?;
+                }
+                plot.draw(&PathElement::new(line, self.stroke(layer.ink, 0.9, 2.0)))
+            }
+            Marks::Labelled(points) => points.iter().try_for_each(|(at, label)| {
+                let text = Text::new(
+                    label.clone(),
+                    (self.px(8.0), 0),
+                    self.font(Ink::Muted, HPos::Left),
+                );
+                plot.draw(
+                    &(EmptyElement::at(point(at))
+                        + Circle::new((0, 0), self.px(5.0), fill(0.9))
+                        + text),
+                )
+            }),
             Marks::Lines(lines) => {
                 let style = self.stroke(
                     layer.ink,

@@ -1,10 +1,11 @@
 //! Where a model fails.
 
-use cliffscope_core::{Dataset, GROUPS, Metrics, Named, Outcome, Severity, SplitMethod};
+use cliffscope_core::{Comparison, Dataset, GROUPS, Metrics, Outcome, Set, Severity, Split, stats};
 use serde::{Deserialize, Serialize};
 
+use crate::bars::bars;
 use crate::figure::dots_by_group;
-use crate::{Axis, Dot, Figure, Ink, Layer, Marks, Region, Subject};
+use crate::{Axis, Dot, Figure, Ink, Layer, Marks, Subject};
 
 /// The two ways in which a test molecule is a point.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,46 +39,98 @@ impl Plane {
     }
 }
 
-/// The MAE of each group with its interval, for each split.
-pub fn by_group(dataset: &Dataset, rows: &[(SplitMethod, &Metrics)]) -> Figure {
-    let width = 0.76 / rows.len() as f64;
-    let (mut layers, mut whiskers, mut tops) = (Vec::new(), Vec::new(), Vec::new());
-    for (position, (method, metrics)) in rows.iter().enumerate() {
-        let mut bars = Vec::new();
-        for (group, mae) in metrics.group_mae.iter().enumerate() {
-            let Ok(mae) = mae else { continue };
-            let middle = group as f64 - 0.38 + (position as f64 + 0.5) * width;
-            let span = |share: f64| [middle - share * width, middle + share * width];
-            bars.push(Region {
-                x: span(0.45),
-                y: [0.0, mae.value],
-            });
-            tops.push(mae.value);
-            if let Some(interval) = mae.interval {
-                whiskers.push(interval.map(|end| [middle, end]));
-                whiskers.extend(interval.map(|end| span(0.15).map(|x| [x, end])));
-                tops.push(interval[1]);
-            }
-        }
-        layers.push(Layer::new(
-            method.label(),
-            Ink::Method(*method),
-            Marks::Bars(bars),
-        ));
-    }
-    layers.push(Layer::new("", Ink::Text, Marks::Lines(whiskers)));
+/// A name and an ink for the legend, with what they stand for.
+pub type Legend<'a, T> = (&'a str, Ink, &'a T);
+
+fn group_names() -> impl Iterator<Item = String> {
+    (0..GROUPS).map(|group| format!("Q{group}"))
+}
+
+/// The MAE of each group with its interval, for each of some models or splits.
+pub fn by_group(dataset: &Dataset, title: &str, remark: &str, rows: &[Legend<Metrics>]) -> Figure {
+    let row = |&(name, ink, metrics): &Legend<Metrics>| {
+        (name.into(), ink, metrics.group_mae.map(Result::ok).into())
+    };
+    bars(
+        title,
+        format!("{remark} Whiskers are 95% bootstrap intervals."),
+        [
+            "Group of test molecules",
+            &format!("MAE in {}", dataset.target),
+        ],
+        group_names().collect(),
+        rows.iter().map(row).collect(),
+    )
+}
+
+/// Each model's change in MAE against the baseline, overall and by group.
+pub fn changes(dataset: &Dataset, baseline: &str, rows: &[Legend<Comparison>]) -> Figure {
+    let row = |&(name, ink, comparison): &Legend<Comparison>| {
+        let all = [comparison.mae].into_iter().chain(comparison.group_mae);
+        (
+            name.into(),
+            ink,
+            all.map(|own| Some(own.ok()?.change)).collect(),
+        )
+    };
+    bars(
+        "Paired differences",
+        format!(
+            "Against {baseline}; below zero is better. A whisker that crosses zero is within noise."
+        ),
+        [
+            "Group of test molecules",
+            &format!("Change in MAE in {}", dataset.target),
+        ],
+        ["All".into()].into_iter().chain(group_names()).collect(),
+        rows.iter().map(row).collect(),
+    )
+}
+
+/// The training molecules' severity, against the quantile that is its unit.
+pub fn sensitivity(split: &Split, severity: &Severity) -> Figure {
+    let train = split.members(Set::Train).into_iter();
+    let values: Vec<f64> = train.map(|own| severity.severity[own as usize]).collect();
+    let mean = stats::mean(values.iter().copied()).unwrap_or(0.0);
+    let spread = stats::deviation(&values).unwrap_or(0.0);
+    let line = |height: f64| {
+        Vec::from_iter(
+            severity
+                .factors
+                .iter()
+                .map(|&[q, factor]| [q, factor * height]),
+        )
+    };
+    let y = Axis::around(
+        "Severity",
+        [mean - spread, mean + spread]
+            .into_iter()
+            .flat_map(line)
+            .map(|at| at[1]),
+    );
+    let trace = |name, height, dashed| {
+        Layer::new(
+            name,
+            Ink::Accent,
+            Marks::Trace {
+                points: line(height),
+                dashed,
+            },
+        )
+    };
     Figure {
-        title: "Error by group".into(),
-        caption:
-            "Whiskers are 95% bootstrap intervals. Each split has its own test set and groups."
-                .into(),
-        x: Axis {
-            label: "Group of test molecules".into(),
-            range: [-0.55, GROUPS as f64 - 0.45],
-            categories: (0..GROUPS).map(|group| format!("Q{group}")).collect(),
-        },
-        y: Axis::from_zero(format!("MAE in {}", dataset.target), tops),
-        layers,
+        title: "Severity against its quantile".into(),
+        caption: "The paper’s figure 10: the mean over train, and one deviation either side. The quantile \
+                  (0.95 by default) scales all weights, and changes no order."
+            .into(),
+        x: Axis::around("Quantile of the differences, q", [0.85, 1.0]),
+        layers: vec![
+            Layer::new("", Ink::Muted, Marks::Lines(vec![y.range.map(|y| [0.95, y])])),
+            trace("", mean - spread, true),
+            trace("", mean + spread, true),
+            trace("Mean", mean, false),
+        ],
+        y,
     }
 }
 

@@ -53,6 +53,15 @@ pub enum Marks {
     Rings(Vec<[f64; 2]>),
     /// A line, tinted beneath.
     Curve(Vec<[f64; 2]>),
+    /// A plain line.
+    Trace {
+        /// Its corners.
+        points: Vec<[f64; 2]>,
+        /// Whether it is thin and dashed.
+        dashed: bool,
+    },
+    /// Points, each with a word beside it.
+    Labelled(Vec<([f64; 2], String)>),
     /// Thin separate lines.
     Lines(Vec<[[f64; 2]; 2]>),
 }

@@ -84,19 +84,6 @@ pub fn EntryList(
             .or(last.copied())
             .unwrap_or(0)
     });
-    let position = move || match (answer.read().is_some(), total.get()) {
-        (false, _) => "Drawing…".into(),
-        (true, 0) => "None".into(),
-        (true, total) => {
-            let last = total.min(skip.get() + take());
-            format!(
-                "{} to {} of {}",
-                count(skip.get() + 1),
-                count(last),
-                count(total)
-            )
-        }
-    };
     let cards = move || {
         let entries = answer.get().map(|answer| answer.1).unwrap_or_default();
         entries
@@ -105,16 +92,50 @@ pub fn EntryList(
             .collect_view()
     };
     view! {
+        <Pager skip take=Signal::derive(take) total is_ready=Signal::derive(move || answer.read().is_some())
+            turn=move |to| skip.set(to) save=move || study.export(Export::List(list.get().0), list.get().2) />
+        <ul class=class aria-busy=move || answer.read().is_none().to_string()>{cards}</ul>
+    }
+}
+
+/// Which entries of a list are on show, with buttons for the others and for its file.
+#[component]
+pub fn Pager(
+    #[prop(into)] skip: Signal<usize>,
+    #[prop(into)] take: Signal<usize>,
+    #[prop(into)] total: Signal<usize>,
+    #[prop(into)] is_ready: Signal<bool>,
+    #[prop(into)] turn: Callback<usize>,
+    #[prop(into)] save: Callback<()>,
+) -> impl IntoView {
+    let next = move || skip.get() + take.get();
+    let position = move || match (is_ready.get(), total.get()) {
+        (false, _) => "Drawing…".into(),
+        (true, 0) => "None".into(),
+        (true, total) => format!(
+            "{} to {} of {}",
+            count(skip.get() + 1),
+            count(total.min(next())),
+            count(total)
+        ),
+    };
+    view! {
         <div class="pager">
             <span>{position}</span>
             <button disabled=move || skip.get() == 0
-                on:click=move |_| skip.set(skip.get().saturating_sub(take()))>"Previous"</button>
-            <button disabled=move || { skip.get() + take() >= total.get() }
-                on:click=move |_| skip.set(skip.get() + take())>"Next"</button>
+                on:click=move |_| turn.run(skip.get().saturating_sub(take.get()))>"Previous"</button>
+            <button disabled=move || { next() >= total.get() } on:click=move |_| turn.run(next())>"Next"</button>
             <button class="quiet" aria-label="Save this list as CSV" disabled=move || total.get() == 0
-                on:click=move |_| study.export(Export::List(list.get().0), list.get().2)>"CSV"</button>
+                on:click=move |_| save.run(())>"CSV"</button>
         </div>
-        <ul class=class aria-busy=move || answer.read().is_none().to_string()>{cards}</ul>
+    }
+}
+
+/// A structure's drawing, or its SMILES where there is none.
+pub fn picture(smiles: String, drawing: String) -> AnyView {
+    match drawing.is_empty() {
+        true => view! { <code>{smiles}</code> }.into_any(),
+        false => view! { <div role="img" aria-label=smiles.clone() title=smiles inner_html=drawing></div> }.into_any(),
     }
 }
 
@@ -137,13 +158,9 @@ pub fn Card(entry: Entry) -> impl IntoView {
                       value: own,
                       drawing,
                   }| {
-        let picture = match drawing.is_empty() {
-            true => view! { <code>{smiles}</code> }.into_any(),
-            false => view! { <div role="img" aria-label=smiles.clone() title=smiles inner_html=drawing></div> }.into_any(),
-        };
         view! {
             <div class="member">
-                {picture}
+                {picture(smiles, drawing)}
                 <p><strong>{value(own)}</strong> <span title=name.clone()>"row " {row} {(!name.is_empty()).then(|| format!(" · {name}"))}</span></p>
             </div>
         }

@@ -1,7 +1,10 @@
-//! Inputs, each bound to one setting.
+//! Inputs. Most are bound to one setting.
 
 use cliffscope_core::{Named, Settings};
+use gloo_file::Blob;
 use leptos::prelude::*;
+use leptos::{ev, html};
+use web_sys::HtmlInputElement;
 
 use crate::study::{GRACE, Status, Study};
 
@@ -80,18 +83,53 @@ pub fn NumberField(
     #[prop(optional)] placeholder: &'static str,
 ) -> impl IntoView {
     let study = Study::current();
+    let value = Signal::derive(move || get(&study.settings()));
+    view! { <NumberInput label hint placeholder value set=move |typed| study.edit(|settings| set(settings, typed)) /> }
+}
+
+/// As [`NumberField`], for a number that is no setting of the study.
+#[component]
+pub fn NumberInput(
+    label: &'static str,
+    hint: &'static str,
+    value: Signal<Option<f64>>,
+    #[prop(into)] set: Callback<Option<f64>>,
+    #[prop(optional)] placeholder: &'static str,
+) -> impl IntoView {
     let value = move || {
-        get(&study.settings())
+        value
+            .get()
             .map(|value| value.to_string())
             .unwrap_or_default()
     };
-    let typed =
-        move |event| study.edit(|settings| set(settings, event_target_value(&event).parse().ok()));
     view! {
         <label class="control" title=hint>
             <span>{label}</span>
-            <input type="number" step="any" min="0" placeholder=placeholder prop:value=value on:change=typed />
+            <input type="number" step="any" min="0" placeholder=placeholder prop:value=value
+                on:change=move |event| set.run(event_target_value(&event).parse().ok()) />
         </label>
+    }
+}
+
+/// A button that asks for a file. `open` gets its name and its content.
+#[component]
+pub fn FileButton(
+    label: &'static str,
+    #[prop(optional)] primary: bool,
+    open: impl Fn(String, Blob) + 'static,
+) -> impl IntoView {
+    let chooser = NodeRef::<html::Input>::new();
+    let chosen = move |event: ev::Event| {
+        let input: HtmlInputElement = event_target(&event);
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            open(file.name(), web_sys::Blob::from(file).into());
+        }
+        // So that the same file can be chosen again after it was edited.
+        input.set_value("");
+    };
+    view! {
+        <button class:primary=primary on:click=move |_| chooser.get().iter().for_each(|input| input.click())>{label}</button>
+        <input type="file" hidden node_ref=chooser on:change=chosen />
     }
 }
 

@@ -6,8 +6,10 @@ mod controls;
 mod frame;
 mod table;
 
-pub use cards::{EntryList, Layout};
+pub use cards::{EntryList, Layout, Pager, picture};
 pub use chart::{Brush, Chart};
-pub use controls::{Checkbox, NumberField, Select, Slider, Tabs, named_select};
+pub use controls::{
+    Checkbox, FileButton, NumberField, NumberInput, Select, Slider, Tabs, named_select,
+};
 pub use frame::{Activity, Notes, StepFrame};
 pub use table::{Cell, DataTable, Sheet};

@@ -18,6 +18,7 @@ pub struct Cell {
     /// What a row's heading means.
     hint: &'static str,
     swatch: Option<Ink>,
+    is_stressed: bool,
 }
 
 impl Cell {
@@ -80,6 +81,13 @@ impl Cell {
     pub fn with_swatch(self, ink: Ink) -> Self {
         Self {
             swatch: Some(ink),
+            ..self
+        }
+    }
+
+    pub fn stressed(self, is_stressed: bool) -> Self {
+        Self {
+            is_stressed,
             ..self
         }
     }
@@ -173,7 +181,7 @@ pub fn DataTable(
         let small = interval.or((!cell.hint.is_empty()).then(|| cell.hint.into()));
         view! {
             {cell.swatch.map(swatch)}
-            <span title=cell.reason>{cell.shown}</span>
+            <span class:stressed=cell.is_stressed title=cell.reason>{cell.shown}</span>
             {small.map(|small| view! { <small>{small}</small> })}
         }
     };

@@ -4,6 +4,7 @@ mod cliffs;
 mod data;
 mod evaluate;
 mod split;
+mod train;
 
 use cliffscope_web::protocol::Step;
 use leptos::prelude::*;
@@ -13,6 +14,7 @@ pub fn title(step: Step) -> &'static str {
         Step::Data => "Data",
         Step::Cliffs => "Cliffs",
         Step::Split => "Split",
+        Step::Train => "Train",
         Step::Evaluate => "Evaluate",
     }
 }
@@ -22,6 +24,7 @@ pub fn view(step: Step) -> AnyView {
         Step::Data => view! { <data::Data /> }.into_any(),
         Step::Cliffs => view! { <cliffs::Cliffs /> }.into_any(),
         Step::Split => view! { <split::Splits /> }.into_any(),
+        Step::Train => view! { <train::Train /> }.into_any(),
         Step::Evaluate => view! { <evaluate::Evaluate /> }.into_any(),
     }
 }

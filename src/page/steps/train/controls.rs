@@ -1,0 +1,246 @@
+//! The choice of model, arms, seeds and device, and every constant.
+
+use cliffscope_core::Named;
+use cliffscope_learn::{Arm, DeviceChoice, Model, Recipe};
+use cliffscope_web::protocol::Step;
+use leptos::prelude::*;
+
+use super::progress::Progress;
+use crate::components::{NumberInput, Select};
+use crate::study::Study;
+use crate::training::{Form, Training};
+
+pub fn controls() -> AnyView {
+    let (study, training) = (Study::current(), Training::current());
+    let form = training.form;
+    let model = Memo::new(move |_| form.read().setup.model);
+    let is_network = Memo::new(move |_| model.get().is_network());
+    let trainable = Model::OPTIONS
+        .iter()
+        .filter(|option| option.0 != Model::Knn);
+    let models =
+        Vec::from_iter(trainable.map(|option| (option.1.to_string(), option.2.to_string())));
+    let choose_model = move |name: String| {
+        Model::from_name(&name)
+            .into_iter()
+            .for_each(|own| form.write().choose_model(own))
+    };
+    let cannot_start = move || training.is_busy() || !study.is_fresh(Step::Train);
+    view! {
+        <Select label="Model" options=models value=Signal::derive(move || model.get().name().to_string()) choose=choose_model />
+        <fieldset class="control">
+            <legend>"Arms"</legend>
+            {move || arms(model.get(), |arm| !arm.name().contains('+'))}
+        </fieldset>
+        <Show when=move || is_network.get()>
+            <label class="control" title="Each seed gives other initial weights and batches, alike for all arms">
+                <span>"Seeds"</span>
+                <input type="text" size="11" prop:value=move || form.read().seeds.clone()
+                    on:input=move |event| form.write().seeds = event_target_value(&event) />
+            </label>
+            <DeviceSelect />
+        </Show>
+        <div class="buttons">
+            <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs())>
+                "Start training"
+            </button>
+            <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation())
+                title="The paper’s table 3: every network with base, fixed and adaptive">
+                "Run the ablation"
+            </button>
+        </div>
+        <details>
+            <summary>"More settings"</summary>
+            <div class="controls">
+                <label class="checkbox" title="The first arm is trained on a random split too, to show what CliffSplit uncovers">
+                    <input type="checkbox" prop:checked=move || form.read().also_random
+                        on:change=move |event| form.write().also_random = event_target_checked(&event) />
+                    "Also on a random split"
+                </label>
+                {move || arms(model.get(), |arm| arm.name().contains('+'))}
+            </div>
+            <div class="controls">{move || is_network.get().then(recipe)} {move || constants(is_network.get())}</div>
+        </details>
+        <p class="caption about">{move || model.get().about()} " " {move || is_network.get().then(|| adapter(training))}</p>
+        <Progress />
+    }
+    .into_any()
+}
+
+fn arms(model: Model, is_shown: fn(Arm) -> bool) -> impl IntoView {
+    let form = Training::current().form;
+    let checkbox = |&(arm, name, about): &(Arm, &'static str, &'static str)| {
+        let toggle = move |event| {
+            let arms = &mut form.write().arms;
+            arms.retain(|&other| other != arm);
+            arms.extend(event_target_checked(&event).then_some(arm));
+        };
+        view! {
+            <label class="checkbox" title=about>
+                <input type="checkbox" prop:checked=move || form.read().arms.contains(&arm) on:change=toggle />
+                {name}
+            </label>
+        }
+    };
+    Arm::OPTIONS
+        .iter()
+        .filter(|own| own.0.suits(model) && is_shown(own.0))
+        .map(checkbox)
+        .collect_view()
+}
+
+/// WebGPU is offered once the browser is known to have an adapter.
+#[component]
+fn DeviceSelect() -> impl IntoView {
+    let training = Training::current();
+    let options = Signal::derive(move || {
+        let gpu = training
+            .adapter
+            .get()
+            .and_then(Result::ok)
+            .filter(|adapter| adapter.is_gpu);
+        let option = |&(choice, name, label): &(DeviceChoice, &str, &str)| match choice {
+            DeviceChoice::Gpu => Some((name.into(), gpu.as_ref()?.name.clone())),
+            _ => Some((name.into(), label.into())),
+        };
+        Vec::<(String, String)>::from_iter(DeviceChoice::OPTIONS.iter().filter_map(option))
+    });
+    let value = Signal::derive(move || training.form.read().setup.device.name().to_string());
+    let choose = move |name: String| {
+        training.form.write().setup.device = DeviceChoice::from_name(&name).unwrap_or_default()
+    };
+    view! { <Select label="Device" options value choose /> }
+}
+
+fn adapter(training: Training) -> String {
+    match training.adapter.get() {
+        None => "Fetching the training code…".into(),
+        Some(Err(error)) => error.to_string(),
+        Some(Ok(own)) if own.is_software => {
+            "This browser only imitates a GPU, so the faster device is the CPU.".into()
+        }
+        Some(Ok(own)) if own.is_gpu => format!(
+            "A long job is timed on the CPU and on {}, and goes to the faster.",
+            own.name
+        ),
+        Some(Ok(_)) => "This browser offers no GPU, so training runs on the CPU.".into(),
+    }
+}
+
+/// A number of the form. `field` gives none where the model has no such setting.
+fn number<T: Number>(
+    label: &'static str,
+    hint: &'static str,
+    field: fn(&mut Form) -> Option<&mut T>,
+) -> AnyView {
+    let form = Training::current().form;
+    let value = Signal::derive(move || field(&mut form.get()).map(|own| own.get()));
+    let set = move |typed: Option<f64>| {
+        if let (Some(own), Some(typed)) = (field(&mut form.write()), typed) {
+            *own = T::new(typed);
+        }
+    };
+    view! { <NumberInput label hint value set /> }.into_any()
+}
+
+trait Number: Copy + 'static {
+    fn new(typed: f64) -> Self;
+    fn get(self) -> f64;
+}
+
+impl Number for f64 {
+    fn new(typed: f64) -> Self {
+        typed
+    }
+
+    fn get(self) -> f64 {
+        self
+    }
+}
+
+impl Number for usize {
+    fn new(typed: f64) -> Self {
+        typed as Self
+    }
+
+    fn get(self) -> f64 {
+        self as f64
+    }
+}
+
+fn recipe() -> impl IntoView {
+    fn of(form: &mut Form) -> Option<&mut Recipe> {
+        form.setup.recipe.as_mut()
+    }
+    [
+        number("Epochs", "Passes over the training set", |f| {
+            Some(&mut of(f)?.epochs)
+        }),
+        number("Width", "Units in a hidden layer", |f| {
+            Some(&mut of(f)?.width)
+        }),
+        number(
+            "Depth",
+            "Hidden layers, or bonds that a message travels",
+            |f| Some(&mut of(f)?.depth),
+        ),
+        number("Batch size", "Molecules in a step", |f| {
+            Some(&mut of(f)?.batch)
+        }),
+        number("Learning rate", "At its peak", |f| Some(&mut of(f)?.rate)),
+    ]
+}
+
+fn constants(is_network: bool) -> impl IntoView {
+    let of_all = [
+        number(
+            "λ",
+            "Each loss is multiplied by 1 + λ × severity; adaptive starts here",
+            |f| Some(&mut f.setup.loss.lambda),
+        ),
+        number(
+            "Neighbours K",
+            "The neighbours that severity looks at",
+            |f| Some(&mut f.setup.loss.severity.neighbours),
+        ),
+        number("Terms M", "The largest terms that severity averages", |f| {
+            Some(&mut f.setup.loss.severity.terms)
+        }),
+        number(
+            "Quantile q",
+            "The quantile of differences that is severity’s unit",
+            |f| Some(&mut f.setup.loss.severity.quantile),
+        ),
+    ];
+    let of_networks = is_network.then(|| {
+        [
+            number(
+                "Smoothing",
+                "The share of the smoothed Q4–Q1 gap that an epoch keeps",
+                |f| Some(&mut f.setup.loss.smoothing),
+            ),
+            number(
+                "Gain",
+                "The adaptive λ is λ × exp(gain × smoothed gap)",
+                |f| Some(&mut f.setup.loss.gain),
+            ),
+            number("Lower clip", "The least adaptive λ, over the first", |f| {
+                Some(&mut f.setup.loss.clip[0])
+            }),
+            number(
+                "Upper clip",
+                "The largest adaptive λ, over the first",
+                |f| Some(&mut f.setup.loss.clip[1]),
+            ),
+            number("Pair weight μ", "The weight of the pair term", |f| {
+                Some(&mut f.setup.loss.pair_weight)
+            }),
+            number(
+                "Share of pairs",
+                "Similar pairs drawn for each molecule of a batch",
+                |f| Some(&mut f.setup.loss.pair_share),
+            ),
+        ]
+    });
+    (of_all, of_networks)
+}

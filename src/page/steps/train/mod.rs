@@ -1,0 +1,137 @@
+//! Train: does CliffLoss help?
+
+mod controls;
+mod predict;
+mod progress;
+mod runs;
+
+use cliffscope_core::text::counted;
+use cliffscope_core::{Named, SplitMethod};
+use cliffscope_figures::training::{self as figures, Histories};
+use cliffscope_learn::Arm;
+use cliffscope_web::protocol::Step;
+use leptos::prelude::*;
+
+use crate::components::{Chart, DataTable, Notes, StepFrame, Tabs};
+use crate::study::Study;
+use crate::training::Training;
+
+#[component]
+pub fn Train() -> impl IntoView {
+    let (study, training) = (Study::current(), Training::current());
+    training.wake();
+    let finding = Memo::new(move |_| {
+        let [train, val, _] = study.splits.get()?.first()?.summary.sizes;
+        let verdict = study
+            .evaluation
+            .get()
+            .and_then(|view| view.standing.verdict.clone());
+        let invitation = format!(
+            "Train on CliffSplit’s {} and its {}, and see whether CliffLoss helps on the cliffs.",
+            counted(train, "training molecule"),
+            counted(val, "validation molecule"),
+        );
+        Some(
+            verdict
+                .filter(|_| !training.is_busy())
+                .unwrap_or(invitation),
+        )
+    });
+    let notes = Signal::derive(move || {
+        let mut notes =
+            Vec::from_iter(training.runs().iter().flat_map(|own| own.run.notes.clone()));
+        notes.sort();
+        notes.dedup();
+        Some(notes)
+    });
+    view! {
+        <StepFrame step=Step::Train finding=finding.into() controls=controls::controls()>
+            <Notes notes />
+            <Curves />
+            <Ablation />
+            <runs::Runs />
+        </StepFrame>
+        <div class="results"><predict::Predict /></div>
+    }
+}
+
+#[component]
+fn Curves() -> impl IntoView {
+    let (study, training) = (Study::current(), Training::current());
+    let networks = Memo::new(move |_| {
+        let setups = training.setups();
+        let networks = setups.iter().filter(|setup| setup.model.is_network());
+        Vec::from_iter(networks.map(|setup| (setup.name_among(&setups), *setup)))
+    });
+    let chosen = RwSignal::new(0);
+    Effect::new(move || chosen.set(networks.read().len().saturating_sub(1)));
+    let curves = Memo::new(move |_| {
+        let shown = networks.read().get(chosen.get()).map(|own| own.1);
+        let (finished, live) = (training.runs(), training.live());
+        let finished = finished
+            .iter()
+            .map(|own| (own.run.plan, own.method, &*own.run.history));
+        let all = finished.chain(live.iter().map(|own| (own.plan, own.method, &*own.history)));
+        let all = all.filter(|own| Some(own.0.setup) == shown && own.1 == SplitMethod::Cliff);
+        let of_arm = |arm: Arm| {
+            (
+                arm,
+                Vec::from_iter(all.clone().filter(|own| own.0.arm == arm).map(|own| own.2)),
+            )
+        };
+        let arms = Arm::OPTIONS.iter().map(|option| of_arm(option.0));
+        let arms: Vec<Histories> = arms
+            .filter(|own| own.1.iter().any(|epochs| !epochs.is_empty()))
+            .collect();
+        let epochs = shown?.recipe?.epochs;
+        (!arms.is_empty()).then_some(figures::curves(
+            &study.data.get()?.summary.target.label,
+            epochs,
+            &arms,
+        ))
+    });
+    let chart = move |position: usize| {
+        let figure =
+            Signal::derive(move || curves.read().as_ref().map(|all| all[position].clone()));
+        view! { <Chart figure /> }
+    };
+    let names = Signal::derive(move || {
+        networks
+            .get()
+            .into_iter()
+            .map(|own| own.0)
+            .collect::<Vec<_>>()
+    });
+    view! {
+        <Show when=move || curves.read().is_some()>
+            <div class="row-title">
+                <h3>"Training of"</h3>
+                <Tabs label="Curves shown" names chosen />
+            </div>
+            <div class="grid three">{[0, 1, 2].map(chart)}</div>
+        </Show>
+    }
+}
+
+#[component]
+fn Ablation() -> impl IntoView {
+    let study = Study::current();
+    let evaluation = study.evaluation;
+    let chart = move |position: usize| {
+        let figure =
+            Signal::derive(move || Some(evaluation.get()?.ablation.as_ref()?[position].clone()));
+        view! { <Chart figure /> }
+    };
+    view! {
+        <Show when=move || evaluation.get().is_some_and(|view| view.ablation.is_some())>
+            <div class="row-title">
+                <h3>"On the test set"</h3>
+                <button class="link" on:click=move |_| study.step.set(Step::Evaluate)>"See where each model fails"</button>
+            </div>
+            <div class="grid three">{[0, 1, 2].map(chart)}</div>
+            <DataTable title="Ablation" sheet=evaluation.part(super::evaluate::ablation)
+                note="The paper’s table 3: means over the seeds, with 95% intervals. A gain on cliffs is judged by Q4, \
+                      and is beyond noise where the interval of its change excludes zero." />
+        </Show>
+    }
+}
