@@ -4,44 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { SITE } from "../tests/support/site.mjs";
+import { finding, idle, open, press } from "./browser.mjs";
 import { beside, median, peer } from "./measure.mjs";
 
 /** @typedef {import("@playwright/test").Browser} Browser */
 /** @typedef {import("@playwright/test").Page} Page */
-
-/**
- * @param {Page} page
- * @param {string} text
- */
-async function finding(page, text) {
-  const current = page.locator("h2.finding[aria-busy=false]", { hasText: text });
-  await current.waitFor({ timeout: 300_000 });
-  return (await current.textContent()) ?? "";
-}
-
-/** @param {Page} page */
-const idle = (page) => page.locator(".activity").waitFor({ state: "detached", timeout: 300_000 });
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-/**
- * @param {Browser} browser
- * @param {{ oneWorker?: boolean }} options
- */
-async function open(browser, { oneWorker = false } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  if (oneWorker) {
-    await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
-  }
-  await page.goto(SITE);
-  await finding(page, "cliffs among");
-  await idle(page);
-  return page;
-}
 
 /**
  * The milliseconds of the latest job of this name.
@@ -60,7 +27,7 @@ function jobTime(page, job) {
  */
 export async function pairs(data, browser) {
   const [file, page] = [join(data, "qm9.csv"), await open(browser, { oneWorker: true })];
-  await page.locator("input[type=file]").setInputFiles(file);
+  await page.locator(".drop-zone input").setInputFiles(file);
   await press(page, "Data");
   await page.getByLabel("Replicates").selectOption("keep");
   await press(page, "gap");
@@ -86,7 +53,7 @@ export async function parse(data, browser) {
   const [ours, theirs] = /** @type {number[][]} */ ([[], []]);
   for (let run = 0; run < 5; run++) {
     const file = { name: `run${run}.csv`, mimeType: "text/csv", buffer: Buffer.from(lines.join("\n")) };
-    await page.locator("input[type=file]").setInputFiles(file);
+    await page.locator(".drop-zone input").setInputFiles(file);
     await page.getByText(`${file.name}20,000 molecules`).waitFor();
     await idle(page);
     ours.push(await jobTime(page, "Reading structures"));
@@ -190,7 +157,7 @@ export async function qm9(data, browser) {
     observer.observe({ type: "longtask" });
   });
   const start = performance.now();
-  await page.locator("input[type=file]").setInputFiles(join(data, "qm9.csv"));
+  await page.locator(".drop-zone input").setInputFiles(join(data, "qm9.csv"));
   await press(page, "gap");
   await finding(page, "CliffSplit exposes");
   const seconds = (performance.now() - start) / 1000;

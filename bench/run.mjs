@@ -2,12 +2,14 @@
 
 import { spawn } from "node:child_process";
 import { chromium } from "@playwright/test";
-import { launchOptions, SITE, serverCommand } from "../tests/support/site.mjs";
+import { launchOptions, SITE, serverCommand, webGpuOptions } from "../tests/support/site.mjs";
 import * as command from "./command.mjs";
 import * as page from "./page.mjs";
+import * as results from "./results.mjs";
+import * as training from "./training.mjs";
 
 /** @type {Record<string, (data: string, browser: import("@playwright/test").Browser) => Promise<string[]>>} */
-const benchmarks = { ...command, ...page };
+const benchmarks = { ...command, ...page, ...training, ...results };
 
 const [data, ...names] = process.argv.slice(2);
 const server = spawn(serverCommand[0], serverCommand.slice(1), { stdio: "inherit" });
@@ -18,7 +20,7 @@ try {
   }
   for (const name of names.length > 0 ? names : Object.keys(benchmarks)) {
     if (!(name in benchmarks)) throw new Error(`The benchmarks are ${Object.keys(benchmarks)}.`);
-    const browser = await chromium.launch(launchOptions);
+    const browser = await chromium.launch(name === "webgpu" ? webGpuOptions : launchOptions);
     try {
       for (const line of await benchmarks[name](data, browser)) console.log(`${name}: ${line}`);
     } finally {

@@ -26,7 +26,8 @@ test("without a similar pair, the split is random and the quartiles are dashes",
   await expect(user.finding).toContainText("There are no cliffs to expose");
   await user.press("Evaluate");
   await expect(user.finding).toContainText("Q4/Q1 is undefined, as Q1 or Q4 has no molecule");
-  expect((await user.table("MAE by group"))[4]).toEqual(["Q4", "–", "0", "–", "0"]);
+  const [sizes, errors] = await user.table("MAE by group");
+  expect([sizes.slice(1, 6).join(""), errors.slice(2).join("")]).toEqual(["10000", "––––––"]);
   await expect(page.locator("main")).not.toContainText("NaN");
 });
 
@@ -38,7 +39,7 @@ test("a constant target has no cliffs and no R²", async ({ user, page }) => {
     await expect(page.locator(".results[aria-busy=false] canvas").first()).toBeVisible();
     await expect(page.locator("main")).not.toContainText("NaN");
   }
-  expect((await user.table("Overall"))[0].slice(0, 4)).toEqual(["CliffSplit", "0", "0", "–"]);
+  expect((await user.table("Overall"))[0].slice(2, 5)).toEqual(["0", "0", "–"]);
 });
 
 test("a broken SMILES is listed, and markup stays text", async ({ user, page }) => {

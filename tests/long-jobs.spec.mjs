@@ -31,7 +31,7 @@ test("Stop ends a long job, and several workers then give the command's split", 
   page,
 }, info) => {
   const path = largeTable(info, ROWS);
-  await page.locator("input[type=file]").setInputFiles(path);
+  await page.locator(".drop-zone input").setInputFiles(path);
   await expect(page.getByRole("status")).toContainText("Reading structures");
   await user.press("Stop");
   await expect(user.finding).toContainText("Stopped");
@@ -51,7 +51,7 @@ test("Stop ends a long job, and several workers then give the command's split", 
 
 test("a setting changed in mid-computation never shows a stale result", async ({ user, page }, info) => {
   const path = largeTable(info, ROWS);
-  await page.locator("input[type=file]").setInputFiles(path);
+  await page.locator(".drop-zone input").setInputFiles(path);
   await expect(page.locator(".open-table")).toContainText(/large.csv[\d,]+ molecules/);
   await expect(user.finding).toContainText("cliffs among");
   // In every frame, notes the threshold last entered beside that of a finding shown as current.
@@ -83,7 +83,7 @@ test("a setting changed in mid-computation never shows a stale result", async ({
 });
 
 test("a table opened in mid-computation replaces the one before", async ({ user, page }, info) => {
-  await page.locator("input[type=file]").setInputFiles(largeTable(info, ROWS));
+  await page.locator(".drop-zone input").setInputFiles(largeTable(info, ROWS));
   await expect(page.getByRole("status")).toContainText("Reading structures");
   await expect(page.locator("canvas")).toHaveCount(0);
   await user.press("FreeSolv");

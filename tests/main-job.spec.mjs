@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { cliffscope } from "./support/site.mjs";
+import { Trainer } from "./support/trainer.mjs";
 import { LIPOPHILICITY, test } from "./support/user.mjs";
 
 const LANDSCAPE = "Similarity against difference";
@@ -38,16 +39,35 @@ test("a dropped table gives its cliffs, a split and a quartile table", async ({ 
 
   await user.press("Evaluate");
   await expect(user.finding).toContainText("its error in Q4 is");
-  const groups = (await user.table("MAE by group")).slice(0, 5);
-  expect(groups.map((row) => row[0])).toEqual(["Q0", "Q1", "Q2", "Q3", "Q4"]);
-  expect(groups.reduce((sum, row) => sum + Number(row[2]), 0)).toBe(451);
+  const groups = await user.table("MAE by group");
+  expect(groups.slice(0, 2).map((row) => row[0])).toEqual(["Molecules, CliffSplit", "knn (reference)"]);
+  expect(groups[0].slice(1, 6).reduce((sum, size) => sum + Number(size), 0)).toBe(451);
   await user.page.getByLabel("Group test molecules by").selectOption("edge");
-  await expect.poll(async () => (await user.table("MAE by group")).slice(0, 5)).not.toEqual(groups);
+  await expect.poll(async () => (await user.table("MAE by group"))[0]).not.toEqual(groups[0]);
+});
+
+test("a target made of other columns is regrouped by them", async ({ user, page }) => {
+  const rows = rowsOf(readFileSync("public/examples/freesolv.csv"))
+    .slice(1)
+    .map((row) => row.slice(-2));
+  const part = (smiles) => smiles.length / 2;
+  await user.drop(
+    "parts.csv",
+    `smiles,whole,a,b\n${rows.map(([s, y]) => [s, y, y - part(s), part(s)]).join("\n")}`,
+  );
+  await user.press("whole");
+  await user.press("Evaluate");
+  await expect(user.finding).toContainText("reference model");
+  const before = await user.finding.textContent();
+  await page.getByText("Regroup by components").click();
+  for (const name of ["a", "b"]) await page.getByRole("checkbox", { name, exact: true }).check();
+  await expect(page.getByText("Grouped by components")).toBeVisible();
+  await expect(user.finding).not.toHaveText(before);
 });
 
 test("the page and the command give the same files for one seed", async ({ user }, testInfo) => {
   const file = "public/examples/esol.csv";
-  await user.page.locator("input[type=file]").setInputFiles(file);
+  await user.page.locator(".drop-zone input").setInputFiles(file);
   await user.press("Data");
   await user.page.getByLabel("Transform").selectOption("log10");
   await user.page.getByLabel("Transform").selectOption("none");
@@ -123,7 +143,11 @@ test("figures follow a slider, name their dots, filter the list and save", async
 test("no step is wider than a phone", async ({ user, page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await user.press("Use the paper’s settings");
-  for (const step of ["Data", "Cliffs", "Split", "Evaluate"]) {
+  const trainer = new Trainer(user);
+  await trainer.set({ seeds: "1", Epochs: 2 });
+  await trainer.train();
+  await trainer.predict("CCO");
+  for (const step of ["Data", "Cliffs", "Split", "Train", "Evaluate"]) {
     await user.press(step);
     await expect(page.locator(".results[aria-busy=false] canvas").first()).toBeVisible();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);

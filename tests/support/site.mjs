@@ -13,6 +13,8 @@ export const serverCommand = [
 ];
 
 export const launchOptions = { executablePath: process.env.CHROMIUM };
+/** Without a GPU, this gives a software adapter. */
+export const webGpuOptions = { ...launchOptions, args: ["--enable-unsafe-webgpu"] };
 
 export const COMMAND = process.env.CLIFFSCOPE ?? "target/release/cliffscope";
 
@@ -23,4 +25,17 @@ export const COMMAND = process.env.CLIFFSCOPE ?? "target/release/cliffscope";
 export function cliffscope(...args) {
   const options = { maxBuffer: 2 ** 30 };
   return JSON.parse(execFileSync(COMMAND, [...args, "--json"], { ...options, stdio: "pipe" }).toString());
+}
+
+/**
+ * The rows of a CSV file without quoted cells, as objects.
+ * @param {Buffer | string} csv
+ * @returns {Record<string, string>[]}
+ */
+export function records(csv) {
+  const [header, ...rows] = String(csv)
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split(","));
+  return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column]])));
 }
