@@ -54,7 +54,8 @@ impl Molecule {
         Ok((skeleton(self)? == skeleton(other)?).then_some(Kinship::Forms))
     }
 
-    fn skeleton_smiles(&self) -> Result<String, Error> {
+    /// The canonical SMILES without stereochemistry or isotopes.
+    pub fn skeleton_smiles(&self) -> Result<String, Error> {
         let params = RdkitSmilesParams {
             isomeric: false,
             ..RdkitSmilesParams::default()

@@ -19,6 +19,8 @@ mod descriptors;
 mod fingerprint;
 mod identity;
 mod molecule;
+mod scaffold;
+mod sdf;
 
 pub use bond_graph::{ATOM_FEATURES, AtomKind, BOND_FEATURES, BondGraph, BondKind};
 pub use depict::{draw, draw_pair};
@@ -26,3 +28,4 @@ pub use descriptors::{DESCRIPTORS, descriptor_names};
 pub use fingerprint::{FINGERPRINT_BITS, FingerprintKind};
 pub use identity::Kinship;
 pub use molecule::{Error, MAX_ATOMS, Molecule};
+pub use sdf::{Conformer, SdRecord};

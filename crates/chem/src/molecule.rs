@@ -15,6 +15,9 @@ pub enum Error {
     /// The text breaks the grammar of SMILES.
     #[error("is not valid SMILES: {0}")]
     Syntax(String),
+    /// A mol block breaks its format.
+    #[error("is not a valid mol block: {0}")]
+    MolBlock(String),
     /// The grammar holds, but no such molecule can exist.
     #[error("is not a possible molecule: {0}")]
     Chemistry(String),

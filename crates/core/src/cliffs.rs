@@ -78,7 +78,7 @@ impl CliffGraph {
             // Likewise, 2.2 − 1.2 is not above 1.
             let is_above = || difference > min_difference * (1.0 + 1e-9);
             if dataset.family(a) == dataset.family(b) {
-                salt_effects.push(pair);
+                salt_effects.extend((!dataset.are_replicates(a, b)).then_some(pair));
             } else if score >= least_score && is_above() {
                 edges.push(Edge {
                     a,

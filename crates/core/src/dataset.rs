@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::table::read_numbers;
-use crate::text::{counted, list, quoted, value};
+use crate::table::{filter_rows, pooling_notes, read_numbers};
+use crate::text::{counted, list, value};
 use crate::{
-    DecimalMark, Error, Fingerprints, LabelSettings, Replicates, Result, Set, Structures, Table,
-    label_checks, stats,
+    Assignment, DecimalMark, Error, Fingerprints, LabelSettings, Replicates, Result, Structures,
+    Table, Transform, label_checks, stats,
 };
 
 /// Molecules in the order of their first rows. Other stages name them by their position here.
@@ -28,11 +28,19 @@ pub struct Dataset {
     pub skipped: Vec<Skipped>,
     /// The target's name, after its transform.
     pub target: String,
-    /// Whether replicates were merged.
+    /// The setting for replicates. Under an imported split they stay apart even so.
     pub replicates: Replicates,
+    /// Each row's set, where a split was imported.
+    pub assignment: Option<Assignment>,
+    /// The transform that was applied.
+    pub(crate) transform: Transform,
+    /// The logarithm that suits the column, where its unit or name says that it is a concentration.
+    pub(crate) logarithm: Option<Transform>,
+    /// By row, the SMILES that stripping salts changed.
+    stripped: FxHashMap<usize, String>,
+    notes: Vec<String>,
     pub(crate) structure_column: usize,
     pub(crate) target_column: usize,
-    pub(crate) split_column: Option<usize>,
     name_column: Option<usize>,
 }
 
@@ -44,6 +52,8 @@ pub struct Compound {
     pub identity: u32,
     /// Equal for the salts and charge states of one parent.
     pub parent: u32,
+    /// Equal for those and for their stereoisomers.
+    pub skeleton: u32,
 }
 
 /// A row that gave no molecule.
@@ -78,6 +88,8 @@ pub struct DataSummary {
     pub target: TargetSummary,
     /// What a reader should know about the file or its values.
     pub notes: Vec<String>,
+    /// The transform to apply, where the values look like raw concentrations.
+    pub proposed_transform: Option<Transform>,
 }
 
 /// The target's values over the molecules.
@@ -96,37 +108,49 @@ pub struct TargetSummary {
 impl Dataset {
     /// Reads the target, and gathers the rows into molecules.
     pub fn new(structures: &Structures, settings: &LabelSettings) -> Result<Self> {
+        let read = |name| Assignment::of_column(&structures.table, name, settings.fold);
+        let assignment = settings.split_column.as_deref().map(read).transpose()?;
+        Self::assigned(structures, settings, assignment)
+    }
+
+    /// As [`Self::new`], under a split from anywhere. Rows that it puts in no set are skipped.
+    pub fn assigned(
+        structures: &Structures,
+        settings: &LabelSettings,
+        assignment: Option<Assignment>,
+    ) -> Result<Self> {
         let table = &structures.table;
         let target_column = table.target_column(settings.column.as_deref(), structures.column)?;
-        let numbers = read_numbers(table, target_column, settings.decimal_mark)?;
-        let split_column = settings
-            .split_column
-            .as_deref()
-            .map(|name| table.find_column(name));
-        let split_column = split_column.transpose()?;
+        let mut numbers = read_numbers(table, target_column, settings.decimal_mark)?;
+        let filtered = filter_rows(table, &settings.filters, settings.decimal_mark)?;
+        // So that rows which are filtered out have no say in the unit.
+        for (number, _) in numbers
+            .iter_mut()
+            .zip(&filtered)
+            .filter(|own| own.1.is_some())
+        {
+            *number = Err(String::new());
+        }
+        let units = table.unify(target_column, &mut numbers, settings.transform);
         // Somebody else's split is judged on the rows as they gave them.
-        let replicates = split_column.map_or(settings.replicates, |_| Replicates::Keep);
-        let in_column = |column: usize, cause: &str| {
-            format!("in column {}, {cause}", quoted(&table.columns()[column]))
-        };
+        let replicates = (assignment.as_ref()).map_or(settings.replicates, |_| Replicates::Keep);
+        let in_column = |column: usize, cause: &str| table.in_column(column, cause);
 
+        let mut stripped = FxHashMap::default();
         let (mut molecules, mut features) = (Vec::<Compound>::new(), Vec::new());
         let (mut rows, mut skipped) = (Vec::new(), Vec::new());
         let mut by_identity = FxHashMap::default();
         for (index, (structure, number)) in structures.rows.iter().zip(numbers).enumerate() {
             let read = table.check_shape(index).and_then(|()| {
-                if let Some(column) = split_column {
-                    Set::read(table.cell(index, column)).map_err(|e| in_column(column, &e))?;
-                }
+                filtered[index].clone().map_or(Ok(()), Err)?;
                 let structure = structure
                     .as_ref()
                     .map_err(|e| in_column(structures.column, e))?;
                 let number = number.map_err(|cause| in_column(target_column, &cause))?;
                 let no_log = || in_column(target_column, &format!("{number} has no logarithm"));
-                Ok((
-                    structure,
-                    settings.transform.apply(number).ok_or_else(no_log)?,
-                ))
+                let value = settings.transform.apply(number).ok_or_else(no_log)?;
+                (assignment.as_ref().map(|own| own.set(index))).transpose()?;
+                Ok((structure, value))
             });
             match read {
                 Ok((structure, value)) => {
@@ -141,13 +165,15 @@ impl Dataset {
                             rows: Vec::with_capacity(1),
                             identity: structure.identity,
                             parent: structure.parent,
+                            skeleton: structure.skeleton,
                         });
                     }
                     molecules[molecule as usize].rows.push(index as u32);
+                    stripped.extend(structure.stripped.clone().map(|own| (index, own)));
                     rows.push(Some((molecule, value)));
                 }
                 Err(reason) => {
-                    let row = table.row_number(index);
+                    let (row, reason) = (table.row_number(index), table.in_file(index, reason));
                     skipped.push(Skipped { index, row, reason });
                     rows.push(None);
                 }
@@ -160,6 +186,11 @@ impl Dataset {
 
         let value_of = |&index: &u32| rows[index as usize].map(|(_, value)| value);
         let median = |molecule: &Compound| stats::median(molecule.rows.iter().filter_map(value_of));
+        let used = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_some()));
+        let mut notes = table.notes();
+        notes.extend(units.note);
+        notes.extend(pooling_notes(table, &used));
+        notes.extend(assignment.iter().flat_map(|own| own.notes.clone()));
         Ok(Self {
             table: Arc::clone(table),
             values: molecules.iter().filter_map(median).collect(),
@@ -168,10 +199,14 @@ impl Dataset {
             rows,
             skipped,
             target: settings.transform.rename(&table.columns()[target_column]),
-            replicates,
+            replicates: settings.replicates,
+            assignment,
+            transform: settings.transform,
+            logarithm: units.logarithm,
+            stripped,
+            notes,
             structure_column: structures.column,
             target_column,
-            split_column,
             name_column: table.name_column([structures.column, target_column]),
         })
     }
@@ -188,7 +223,34 @@ impl Dataset {
 
     /// A molecule's SMILES, as its first row has it.
     pub fn smiles(&self, molecule: u32) -> &str {
-        self.table.cell(self.index(molecule), self.structure_column)
+        self.row_smiles(self.index(molecule))
+    }
+
+    /// A row's SMILES: as it was written, unless its salts were stripped.
+    pub(crate) fn row_smiles(&self, index: usize) -> &str {
+        let written = self.table.cell(index, self.structure_column);
+        self.stripped.get(&index).map_or(written, String::as_str)
+    }
+
+    /// The name of the target's column.
+    pub fn target_name(&self) -> &str {
+        &self.table.columns()[self.target_column]
+    }
+
+    /// Every molecule.
+    pub fn all(&self) -> std::ops::Range<u32> {
+        0..self.molecules.len() as u32
+    }
+
+    /// Every molecule's SMILES, for a job.
+    pub(crate) fn all_smiles(&self) -> Vec<String> {
+        self.all().map(|own| self.smiles(own).into()).collect()
+    }
+
+    /// Whether two molecules are measurements of one structure, and meant to count as such.
+    pub(crate) fn are_replicates(&self, a: u32, b: u32) -> bool {
+        let [a, b] = [a, b].map(|own| self.molecules[own as usize].identity);
+        self.replicates == Replicates::Merge && a == b
     }
 
     /// A molecule's name or id; empty where the table has none.
@@ -260,12 +322,14 @@ impl Dataset {
             .iter()
             .flat_map(|g| g.windows(2).map(|w| (w[0].1 - w[1].1).abs()));
         let columns = self.table.columns();
+        let proposal = label_checks::proposal(&values, self.logarithm)
+            .filter(|_| self.transform == Transform::None);
         DataSummary {
             rows: self.rows.len(),
             molecules: self.molecules.len(),
             skipped_rows: self.skipped.len(),
             replicate_rows: groups.iter().map(|group| group.len() - 1).sum(),
-            replicates_merged: self.replicates == Replicates::Merge,
+            replicates_merged: self.replicates == Replicates::Merge && self.assignment.is_none(),
             replicate_spread: stats::median(steps),
             structure_column: columns[self.structure_column].clone(),
             target: TargetSummary {
@@ -275,7 +339,8 @@ impl Dataset {
                 max: values[values.len() - 1],
                 mean: stats::mean(values.iter().copied()).unwrap_or(values[0]),
             },
-            notes: [self.table.notes(), label_checks::notes(&values)].concat(),
+            notes: [self.notes.clone(), label_checks::notes(&values, proposal)].concat(),
+            proposed_transform: proposal,
         }
     }
 }

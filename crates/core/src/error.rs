@@ -14,8 +14,24 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("The file is empty.")]
     Empty,
-    #[error("This is not a text table. Save it as CSV or TSV.")]
+    #[error("This is not a text table, an SD file or an xlsx workbook. Save it as one of those.")]
     NotText,
+    #[error("The file is damaged: {0}.")]
+    Damaged(String),
+    #[error("The archive holds several files: {names}. Unpack it, and give the one to read.")]
+    SeveralFiles { names: String },
+    #[error("{name}: {cause}")]
+    InFile { name: String, cause: Box<Error> },
+    #[error("The filter {filter} needs a number.")]
+    Filter { filter: String },
+    #[error("{0}")]
+    Import(String),
+    #[error("{0}")]
+    Split(String),
+    #[error(
+        "{cause}, so {sets} sets cannot be filled. A split by clusters does not depend on scaffolds."
+    )]
+    TooFewScaffolds { cause: String, sets: String },
     #[error("The table has a header but no rows.")]
     NoRows,
     #[error("Row {row} opens a quotation mark that is never closed.")]
@@ -70,8 +86,6 @@ pub enum Error {
         count(*limit)
     )]
     TooManyPairs { threshold: f64, limit: usize },
-    #[error("Column “{column}” puts no molecule in {set}.")]
-    EmptySet { column: String, set: String },
     #[error("Column “{name}” holds no numbers, so it is no component of the target.")]
     NoComponent { name: String },
     #[error("{0}")]
@@ -88,6 +102,16 @@ impl Error {
     pub(crate) fn too_large(what: &str, limit: usize) -> Self {
         let what = what.into();
         Self::TooLarge { what, limit }
+    }
+
+    pub(crate) fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    /// This error, under the name of the file that it is about.
+    pub fn in_file(self, name: &str) -> Self {
+        let (name, cause) = (name.into(), Box::new(self));
+        Self::InFile { name, cause }
     }
 
     /// Wraps a failure that no input should be able to cause.

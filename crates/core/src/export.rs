@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use crate::measures::sali;
 use crate::table::is_number;
 use crate::{CliffGraph, Dataset, Error, Named, Result, Set, Severity, Split};
 
@@ -50,7 +51,7 @@ pub fn training_table(dataset: &Dataset, split: &Split, severity: &Severity) -> 
         let weight = weights[index].to_string();
         match *row {
             Some((molecule, value)) => {
-                let smiles = dataset.table.cell(index, dataset.structure_column);
+                let smiles = dataset.row_smiles(index);
                 [
                     smiles.into(),
                     value.to_string(),
@@ -130,7 +131,7 @@ pub fn inspection_table(
 /// The cliff edges, the most severe first.
 pub fn pairs_table(dataset: &Dataset, graph: &CliffGraph) -> Result<String> {
     let header = "a,b,row_a,row_b,name_a,name_b,smiles_a,smiles_b,value_a,value_b,\
-                  similarity,difference,score,quartile";
+                  similarity,difference,score,quartile,sali";
     let rows = graph.edges.iter().map(|edge| {
         let both = |cell: &dyn Fn(u32) -> String| [cell(edge.a), cell(edge.b)].to_vec();
         [
@@ -142,7 +143,10 @@ pub fn pairs_table(dataset: &Dataset, graph: &CliffGraph) -> Result<String> {
             [edge.similarity, edge.difference, edge.score]
                 .map(|n| n.to_string())
                 .to_vec(),
-            vec![edge.quartile.to_string()],
+            vec![
+                edge.quartile.to_string(),
+                sali(edge.similarity, edge.difference).to_string(),
+            ],
         ]
         .concat()
     });

@@ -14,6 +14,8 @@ pub struct Inputs {
     /// Both the environments and the descriptors.
     pub descriptors: bool,
     pub graph: bool,
+    /// Whether they are those of the molecule's parent.
+    pub of_parent: bool,
 }
 
 /// One molecule as models see it. What was not asked for is empty.
@@ -46,8 +48,7 @@ impl Features {
         inputs: Inputs,
         runner: &impl Runner,
     ) -> Result<Vec<Self>> {
-        let smiles = (0..dataset.molecules.len() as u32).map(|own| dataset.smiles(own).into());
-        let all = Self::compute(smiles.collect(), inputs, runner).await?;
+        let all = Self::compute(dataset.all_smiles(), inputs, runner).await?;
         let name_row = |(features, molecule): (std::result::Result<Self, String>, u32)| {
             let row = dataset.row_number(molecule);
             features.map_err(|cause| Error::Training(format!("Row {row}: {cause}.")))
@@ -90,7 +91,8 @@ impl Job for FeatureJob {
 
     fn run(&self, part: usize) -> Self::Output {
         parse_part(&self.smiles, part, |molecule| {
-            Features::new(&molecule, self.inputs)
+            let parent = self.inputs.of_parent.then(|| molecule.parent()).flatten();
+            Features::new(&parent.unwrap_or(molecule), self.inputs)
         })
     }
 }

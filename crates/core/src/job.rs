@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::evaluation::BootstrapJob;
 use crate::features::FeatureJob;
+use crate::measures::{DistanceJob, EditJob, LeakageJob, ProfileJob};
 use crate::search::{NearestJob, PairJob};
+use crate::split::ScaffoldJob;
 use crate::structures::{IdentityJob, ParseJob};
+use crate::table::SdfJob;
 use crate::{Error, Result};
 
 /// Work in independent parts, each of some milliseconds.
@@ -33,6 +36,11 @@ pub trait Runner {
         job: &J,
         accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
     ) -> impl Future<Output = Result<()>>;
+
+    /// Names work that has no parts, after a pause in which it may be stopped.
+    fn begin(&self, _activity: &str) -> impl Future<Output = ()> {
+        async {}
+    }
 
     /// Runs every part, and gives the outputs in the order of the parts.
     fn collect<J: Job>(&self, job: &J) -> impl Future<Output = Result<Vec<J::Output>>> {
@@ -66,12 +74,18 @@ impl Runner for Serial {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "see `activity`")]
 pub enum JobKind {
+    Sdf,
     Parse,
     Identity,
     Pairs,
     Nearest,
     Features,
     Bootstrap,
+    Scaffolds,
+    Profiles,
+    Edits,
+    Leakage,
+    Distances,
 }
 
 /// Runs a part of a job that came from another worker, and packs its output.
@@ -81,12 +95,18 @@ impl JobKind {
     /// What the job does, for a progress bar.
     pub fn activity(self) -> &'static str {
         match self {
+            Self::Sdf => "Reading mol blocks",
             Self::Parse => "Reading structures",
             Self::Identity => "Finding replicates",
             Self::Pairs => "Searching for similar pairs",
             Self::Nearest => "Finding nearest training molecules",
             Self::Features => "Computing features",
             Self::Bootstrap => "Resampling the test set",
+            Self::Scaffolds => "Finding scaffolds",
+            Self::Profiles => "Computing generic frameworks",
+            Self::Edits => "Comparing SMILES strings",
+            Self::Leakage => "Summing similarities across the split",
+            Self::Distances => "Measuring roughness",
         }
     }
 
@@ -99,6 +119,12 @@ impl JobKind {
             }))
         }
         match self {
+            Self::Sdf => unpack::<SdfJob>(bytes),
+            Self::Scaffolds => unpack::<ScaffoldJob>(bytes),
+            Self::Profiles => unpack::<ProfileJob>(bytes),
+            Self::Edits => unpack::<EditJob>(bytes),
+            Self::Leakage => unpack::<LeakageJob>(bytes),
+            Self::Distances => unpack::<DistanceJob>(bytes),
             Self::Parse => unpack::<ParseJob>(bytes),
             Self::Identity => unpack::<IdentityJob>(bytes),
             Self::Pairs => unpack::<PairJob>(bytes),

@@ -1,7 +1,7 @@
 //! Signs that a cliff lies in the labels, not in the chemistry.
 
 use crate::text::{counted, percent, value};
-use crate::{CliffGraph, Dataset, SimilarPairs, stats};
+use crate::{CliffGraph, Dataset, Named, SimilarPairs, Transform, stats};
 
 /// With fewer neighbours, nobody can tell which end of a cliff is the odd one.
 const MIN_NEIGHBOURS: usize = 3;
@@ -50,8 +50,16 @@ pub fn suspects(dataset: &Dataset, pairs: &SimilarPairs, graph: &CliffGraph) -> 
     suspects
 }
 
+/// The logarithm to take of ascending `values`: the one that their unit calls for, or else the
+/// plain one where they span orders of magnitude.
+pub(crate) fn proposal(values: &[f64], of_unit: Option<Transform>) -> Option<Transform> {
+    let [low, high] = [0.05, 0.95].map(|q| stats::quantile(values, q));
+    let is_wide = values[0] > 0.0 && high? > 300.0 * low?;
+    (of_unit.filter(|_| values[0] >= 0.0)).or(is_wide.then_some(Transform::Log10))
+}
+
 /// Remarks on the distribution of ascending `values`.
-pub(crate) fn notes(values: &[f64]) -> Vec<String> {
+pub(crate) fn notes(values: &[f64], proposal: Option<Transform>) -> Vec<String> {
     let runs: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
     let [lowest, inner @ .., highest] = &runs[..] else {
         let is_constant = values.len() > 1;
@@ -76,15 +84,12 @@ pub(crate) fn notes(values: &[f64]) -> Vec<String> {
             ));
         }
     }
-    if let [Some(low), Some(high)] = [0.05, 0.95].map(|q| stats::quantile(values, q))
-        && lowest[0] > 0.0
-        && high > 300.0 * low
-    {
-        notes.push(
-            "The values span several orders of magnitude. If they are concentrations, apply a log \
-             transform: otherwise the largest ones make all the cliffs."
-                .into(),
-        );
-    }
+    notes.extend(proposal.map(|transform| {
+        format!(
+            "The values look like raw concentrations. If they are, apply the transform {}: otherwise \
+             the largest ones make all the cliffs.",
+            transform.name()
+        )
+    }));
     notes
 }

@@ -11,7 +11,7 @@
 //! use cliffscope_core::*;
 //!
 //! # pollster::block_on(async {
-//! let table = Table::read(b"smiles,y\nCCCCCO,1.0\nCCCCCCO,3.5\nc1ccccc1,2.2\n")?.into();
+//! let table = Table::read(b"smiles,y\nCCCCCO,1.0\nCCCCCCO,3.5\nc1ccccc1,2.2\n", &Serial).await?.into();
 //! let settings = Settings::default();
 //! let structures = Structures::read(&table, &settings.structures, &Serial).await?;
 //! let dataset = Dataset::new(&structures, &settings.labels)?;
@@ -24,6 +24,7 @@
 
 #![deny(missing_docs)]
 
+mod audit;
 mod cause;
 mod cliffs;
 mod dataset;
@@ -32,8 +33,10 @@ mod evaluation;
 pub mod export;
 mod features;
 mod graph;
+mod import;
 mod job;
 mod label_checks;
+pub mod measures;
 mod search;
 mod settings;
 mod severity;
@@ -44,6 +47,7 @@ mod table;
 pub mod text;
 mod transform;
 
+pub use audit::{Audited, Contender, Evidence, Fact, Finding, Gravity};
 pub use cause::Cause;
 pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
 pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
@@ -54,15 +58,16 @@ pub use evaluation::{
 };
 pub use features::{Features, Inputs};
 pub use graph::Graph;
+pub use import::{Assignment, ImportedModel, Imports, Join, Role, SplitFile};
 pub use job::{Job, JobKind, PartRunner, Runner, Serial};
 pub use label_checks::{Suspect, suspects};
 pub use search::{Fingerprints, MAX_PAIRS, Neighbour, Pair, SimilarPairs, nearest};
 pub use settings::{
-    CliffSettings, Grouping, LabelSettings, Named, Replicates, Settings, SeveritySettings,
-    SplitMethod, SplitSettings, StructureSettings, require,
+    CliffSettings, Grouping, LabelSettings, MethodSettings, Named, Replicates, ScaffoldOrder,
+    Settings, SeveritySettings, SplitMethod, SplitSettings, StructureSettings, require,
 };
 pub use severity::{BASE_LAMBDA, GROUPS, Severity};
-pub use split::{Optimum, Set, Split, SplitDiagnostics, SplitSummary};
+pub use split::{Groups, Optimum, Set, Split, SplitDiagnostics, SplitSummary};
 pub use structures::Structures;
-pub use table::{Candidate, DecimalMark, Doubt, MAX_BYTES, MAX_ROWS, Table};
+pub use table::{Candidate, DecimalMark, Doubt, Filter, MAX_BYTES, MAX_ROWS, Relation, Table};
 pub use transform::Transform;

@@ -3,7 +3,7 @@
 use cliffscope_chem::FingerprintKind;
 use serde::{Deserialize, Serialize};
 
-use crate::{DecimalMark, Error, Result, Transform};
+use crate::{DecimalMark, Error, Filter, Result, Transform};
 
 /// A choice among a few options, each with a name for scripts and a label for people.
 pub trait Named: Copy + PartialEq + 'static {
@@ -43,9 +43,12 @@ pub struct Settings {
     pub labels: LabelSettings,
     pub cliffs: CliffSettings,
     pub split: SplitSettings,
+    pub methods: MethodSettings,
     pub grouping: Grouping,
     /// Columns that the target is made of. Difficulty is then the largest of their ranks.
     pub components: Vec<String>,
+    /// Columns that hold somebody's predictions; by default, those named so, unless files do.
+    pub prediction_columns: Option<Vec<String>>,
 }
 
 /// How structures are read.
@@ -55,6 +58,8 @@ pub struct StructureSettings {
     pub column: Option<String>,
     /// The fingerprint that similarity is measured on.
     pub fingerprint: FingerprintKind,
+    /// Whether each structure is replaced by its parent: its largest organic part, neutralised.
+    pub strip_salts: bool,
 }
 
 /// How values are read.
@@ -70,6 +75,10 @@ pub struct LabelSettings {
     pub replicates: Replicates,
     /// A column that gives each row's set. Rows are then never merged.
     pub split_column: Option<String>,
+    /// Of an imported split with folds or replicates, the one to test on; by default, the first.
+    pub fold: Option<u64>,
+    /// Conditions that a row must meet.
+    pub filters: Vec<Filter>,
 }
 
 /// What becomes of rows with the same structure.
@@ -122,12 +131,100 @@ pub enum SplitMethod {
     Cliff,
     /// Uniformly.
     Random,
+    /// Whole Murcko scaffolds.
+    Scaffold,
+    /// Whole Butina clusters.
+    Cluster,
+    /// The latest molecules.
+    Time,
+    /// As a column or a file says.
+    Imported,
 }
 
 impl Named for SplitMethod {
     const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Cliff, "cliff", "CliffSplit"),
         (Self::Random, "random", "Random split"),
+        (Self::Scaffold, "scaffold", "Scaffold split"),
+        (Self::Cluster, "cluster", "Cluster split"),
+        (Self::Time, "time", "Time split"),
+        (Self::Imported, "imported", "Imported split"),
+    ];
+}
+
+impl SplitMethod {
+    /// Its label, as it stands within a sentence.
+    pub fn phrase(self) -> String {
+        match self {
+            Self::Cliff => self.label().into(),
+            _ => format!("the {}", self.label().to_lowercase()),
+        }
+    }
+
+    /// The method that it is held against.
+    pub fn control(self) -> Self {
+        if self == Self::Random {
+            Self::Cliff
+        } else {
+            Self::Random
+        }
+    }
+}
+
+/// Which split is in use, and what only some methods take.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MethodSettings {
+    /// By default the imported split, or CliffSplit where there is none.
+    pub chosen: Option<SplitMethod>,
+    /// How scaffolds are dealt out.
+    pub scaffold_order: ScaffoldOrder,
+    /// The least similarity of a cluster's members to its centre.
+    pub cluster_threshold: f64,
+    /// The column of dates or years; by default, the first.
+    pub date_column: Option<String>,
+    /// Whether every method is compared even on a large table, where that takes a while.
+    pub compare_all: bool,
+}
+
+impl MethodSettings {
+    /// The method in use, given whether a split was imported.
+    pub fn in_use(&self, is_imported: bool) -> SplitMethod {
+        let usual = if is_imported {
+            SplitMethod::Imported
+        } else {
+            SplitMethod::Cliff
+        };
+        let is_there = |&own: &SplitMethod| is_imported || own != SplitMethod::Imported;
+        self.chosen.filter(is_there).unwrap_or(usual)
+    }
+}
+
+impl Default for MethodSettings {
+    fn default() -> Self {
+        Self {
+            chosen: None,
+            scaffold_order: ScaffoldOrder::default(),
+            cluster_threshold: CliffSettings::default().threshold,
+            date_column: None,
+            compare_all: false,
+        }
+    }
+}
+
+/// How scaffolds are dealt out to the sets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScaffoldOrder {
+    /// In a seeded order, with the forms of a parent together.
+    #[default]
+    Seeded,
+    /// The largest to train first, exactly as DeepChem's `ScaffoldSplitter` does.
+    DeepChem,
+}
+
+impl Named for ScaffoldOrder {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Seeded, "seeded", "Seeded"),
+        (Self::DeepChem, "deepchem", "DeepChem’s"),
     ];
 }
 

@@ -20,6 +20,8 @@ pub fn number(value: f64) -> String {
     let size = value.abs();
     let digits = if size == 0.0 {
         "0".into()
+    } else if size.is_infinite() {
+        "∞".into()
     } else if !(1e-4..1e9).contains(&size) {
         format!("{size:.2e}")
     } else if size >= 1000.0 {

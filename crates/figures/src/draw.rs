@@ -122,11 +122,14 @@ impl Figure {
         let backend = SVGBackend::with_string(&mut svg, (width, height));
         self.draw(backend, Theme::Light, FINENESS)
             .map_err(|error| error.to_string())?;
-        let shown = format!(r#"width="{:.0}" height="{:.0}""#, size[0], size[1]);
+        let shown = format!(
+            r#"class="figure" width="{:.0}" height="{:.0}""#,
+            size[0], size[1]
+        );
         let svg = svg.replacen(&format!(r#"width="{width}" height="{height}""#), &shown, 1);
         // Its SVG backend shrinks type by 1.24 against the canvas.
         let style = format!(
-            "<style>text{{font-size:{}px}}</style></svg>",
+            "<style>.figure text{{font-size:{}px}}</style></svg>",
             FONT * FINENESS
         );
         Ok(svg.replace("</svg>", &style))

@@ -53,8 +53,10 @@ impl Ink {
             Self::Group(3) => (0xe69f00, 0xf2b53c),
             Self::Group(4) => (0xb2182b, 0xf2555a),
             Self::Set(Set::Val) => (0x009e73, 0x3fcf9f),
-            Self::Set(Set::Test) | Self::Method(SplitMethod::Cliff) => (0x7b3fc4, 0xb98cf5),
-            Self::Group(_) | Self::Set(Set::Train) | Self::Method(_) => (0x8a94a0, 0x8792a0),
+            Self::Group(_) | Self::Set(Set::Train) | Self::Method(SplitMethod::Random) => {
+                (0x8a94a0, 0x8792a0)
+            }
+            Self::Set(Set::Test) | Self::Method(_) => (0x7b3fc4, 0xb98cf5),
             Self::Arm(arm) => {
                 SERIES[1 + Arm::OPTIONS.iter().take_while(|own| own.0 != arm).count()]
             }

@@ -12,16 +12,15 @@ fn figures(target: &str, values: [f64; 4]) -> Vec<Figure> {
         .map(|(length, value)| format!("{},{value:e}\n", "C".repeat(length)));
     let text = format!("smiles,{target}\n{}", rows.collect::<String>());
     let figures = async {
-        let (table, settings) = (Table::read(text.as_bytes())?.into(), Settings::default());
+        let (table, settings) = (
+            Table::read(text.as_bytes(), &Serial).await?.into(),
+            Settings::default(),
+        );
         let structures = Structures::read(&table, &settings.structures, &Serial).await?;
         let dataset = Dataset::new(&structures, &settings.labels)?;
         let pairs = SimilarPairs::search(&dataset, 1.0, &Serial).await?;
         let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
-        let split = Split::new(
-            SplitMethod::Cliff,
-            &graph,
-            &Optimum::new(&dataset, &graph, &settings.split)?,
-        );
+        let split = Optimum::new(&dataset, &graph, &settings.split)?.split(&graph);
         let diagnostics = SplitDiagnostics::new(&dataset, &pairs, &split, &Serial).await?;
         Result::Ok(vec![
             cliffs::landscape(&dataset, &pairs, &graph),

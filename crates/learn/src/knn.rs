@@ -98,7 +98,10 @@ mod tests {
     /// The last row is the test set.
     fn predict_last(table: &str) -> f64 {
         pollster::block_on(async {
-            let (table, settings) = (Table::read(table.as_bytes())?.into(), Settings::default());
+            let (table, settings) = (
+                Table::read(table.as_bytes(), &Serial).await?.into(),
+                Settings::default(),
+            );
             let structures = Structures::read(&table, &settings.structures, &Serial).await?;
             let dataset = Dataset::new(&structures, &settings.labels)?;
             let pairs = SimilarPairs::search(&dataset, 0.5, &Serial).await?;

@@ -67,6 +67,7 @@ impl Model {
             fingerprint: None,
             descriptors: matches!(self, Self::Mlp | Self::Gp),
             graph: self == Self::Dmpnn,
+            of_parent: false,
         }
     }
 }

@@ -121,6 +121,17 @@ impl Setup {
     }
 }
 
+impl Plan {
+    /// The strong plain model that imported ones are held against.
+    pub fn gp() -> Self {
+        Self {
+            setup: Setup::new(Model::Gp),
+            arm: Arm::BASE,
+            seed: DEFAULT_SEEDS[0],
+        }
+    }
+}
+
 impl std::fmt::Display for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.setup.model.name(), self.arm.name())?;

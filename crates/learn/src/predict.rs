@@ -77,6 +77,7 @@ impl Predictor {
         let library = &self.model.card.library;
         let inputs = Inputs {
             fingerprint: Some(library.fingerprint),
+            of_parent: library.strip_salts,
             ..self.model.card.plan.setup.model.inputs()
         };
         let features = Features::compute(smiles, inputs, runner).await?;

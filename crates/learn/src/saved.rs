@@ -36,6 +36,9 @@ pub struct Library {
     pub target: String,
     /// The fingerprint that similarity is measured on.
     pub fingerprint: FingerprintKind,
+    /// Whether salts were stripped, as they then are from new molecules.
+    #[serde(default)]
+    pub strip_salts: bool,
     /// The least similarity of a similar pair.
     pub threshold: f64,
     /// The training molecules.
@@ -74,6 +77,7 @@ impl Library {
         Self {
             target: dataset.target.clone(),
             fingerprint: settings.structures.fingerprint,
+            strip_salts: settings.structures.strip_salts,
             threshold: settings.cliffs.threshold,
             molecules: train.iter().map(known).collect(),
         }

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Arm, Model, Run, Setup};
 
-/// One arm of one setup on one split, over its seeds.
+/// One arm of one setup on one split, over its seeds; or somebody else's model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Series {
     pub name: String,
-    pub setup: Setup,
-    pub arm: Arm,
+    /// `None` for imported predictions.
+    pub trained: Option<(Setup, Arm)>,
     /// By ascending seed.
     pub runs: Vec<Predictions>,
 }
@@ -21,10 +21,19 @@ impl Series {
     pub fn reference(values: Vec<f64>) -> Self {
         Self {
             name: "knn (reference)".into(),
-            setup: Setup::new(Model::Knn),
-            arm: Arm::BASE,
+            trained: Some((Setup::new(Model::Knn), Arm::BASE)),
             runs: vec![Predictions { seed: 0, values }],
         }
+    }
+
+    /// What its runs share, unless it was imported.
+    pub fn setup(&self) -> Option<Setup> {
+        self.trained.map(|own| own.0)
+    }
+
+    /// Whether another seed would give other predictions. Of an imported model that is assumed.
+    pub fn depends_on_seed(&self) -> bool {
+        self.setup().is_none_or(|own| own.model.is_network())
     }
 
     /// The name without the arm.
@@ -49,8 +58,7 @@ impl Series {
                 let name = format!("{} {arm_name}", setup.name_among(setups));
                 all.extend((!runs.is_empty()).then_some(Self {
                     name,
-                    setup: *setup,
-                    arm,
+                    trained: Some((*setup, arm)),
                     runs,
                 }));
             }
@@ -93,15 +101,16 @@ pub struct Standing {
 impl Standing {
     /// Compares `series`, of which the first is the reference, with the one named `baseline`.
     ///
-    /// By default that is the first arm of the last setup, or the reference for a lone series. The
-    /// reference is left out of the other comparisons: each one more widens all intervals.
+    /// By default that is the first arm of the last setup, or the reference for a lone series or
+    /// imported ones. The reference is left out of the other comparisons: each one more widens all intervals.
     pub fn new(test: &TestSet, series: &[Series], baseline: Option<&str>) -> Self {
         let named = series.iter().position(|own| Some(&*own.name) == baseline);
         let last = series
             .last()
-            .filter(|_| series.len() > 2)
-            .map(|own| own.setup);
-        let usual = (1..series.len()).find(|&position| Some(series[position].setup) == last);
+            .filter(|_| series.len() > 2 && series.iter().all(|own| own.trained.is_some()))
+            .and_then(Series::setup);
+        let usual =
+            (1..series.len()).find(|&position| last.is_some() && series[position].setup() == last);
         let baseline = named.or(usual).unwrap_or(0);
         let others: Vec<usize> = (1..series.len())
             .filter(|&other| other != baseline)
@@ -122,7 +131,7 @@ impl Standing {
             .iter()
             .map(|(other, own)| (&*series[*other].name, own))
             .collect();
-        let is_lone_seed = |own: &Series| own.setup.model.is_network() && own.runs.len() == 1;
+        let is_lone_seed = |own: &Series| own.depends_on_seed() && own.runs.len() == 1;
         let has_lone_seed = series.iter().any(is_lone_seed);
         let verdict = series
             .get(baseline)

@@ -49,7 +49,7 @@ fn task(table: &str, setup: &Setup) -> Task {
     settings.labels.split_column = Some("set".into());
     let task = async {
         let structures = Structures::read(
-            &Table::read(table.as_bytes())?.into(),
+            &Table::read(table.as_bytes(), &Serial).await?.into(),
             &settings.structures,
             &Serial,
         )
@@ -58,7 +58,7 @@ fn task(table: &str, setup: &Setup) -> Task {
         let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
         let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
         let features = Features::of_dataset(&dataset, setup.inputs(&settings), &Serial).await?;
-        let split = Split::imported(&dataset)?.unwrap();
+        let split = Split::imported(&dataset)?;
         Task::new(
             (&dataset, &pairs, &graph),
             &split,

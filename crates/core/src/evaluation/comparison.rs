@@ -43,8 +43,13 @@ impl Comparison {
     ) -> Self {
         let paired = pair_up(baseline, runs);
         let difference = |group: Option<usize>| {
-            let is_member =
-                |&i: &usize| group.is_none_or(|g| g == usize::from(test.molecules[i].group));
+            let is_member = |&i: &usize| {
+                group.is_none_or(|g| g == usize::from(test.molecules[i].group))
+                    && !baseline
+                        .iter()
+                        .chain(runs)
+                        .any(|run| run.values[i].is_nan())
+            };
             let members = (0..test.molecules.len()).filter(is_member);
             let error =
                 |run: &Predictions, i: usize| (run.values[i] - test.molecules[i].measured).abs();

@@ -67,11 +67,9 @@ impl Metrics {
         seed: u64,
         runner: &impl Runner,
     ) -> Result<Self> {
-        let job = BootstrapJob {
-            test: Arc::clone(test),
-            runs: runs.to_vec(),
-            seed,
-        };
+        let (test, runs) = test.covered_by(runs);
+        let job = BootstrapJob { test, runs, seed };
+        let (test, runs) = (&job.test, &job.runs);
         let once = vec![1.0; test.molecules.len()];
         let whole = mean_figures(&job.scorers(), &vec![1.0; runs.len()], &once);
         let resamples = runner.collect(&job).await?.concat();

@@ -17,11 +17,21 @@ pub use test_set::{Outcome, TestMolecule, TestSet};
 pub use verdict::verdict;
 
 /// A model's predictions for the test molecules, in their order, from one training seed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+///
+/// An imported model may lack some: those are NaN, and its figures leave them out.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Predictions {
     pub seed: u64,
     pub values: Vec<f64>,
+}
+
+/// Bit for bit, so that a gap equals itself.
+impl PartialEq for Predictions {
+    fn eq(&self, other: &Self) -> bool {
+        let [a, b] = [self, other].map(|own| own.values.iter().map(|value| value.to_bits()));
+        self.seed == other.seed && a.eq(b)
+    }
 }
 
 /// A figure with its uncertainty.
@@ -67,6 +77,8 @@ pub enum Undefined {
     NoPairs,
     #[error("all test molecules, or none, have a cliff to train")]
     OneSided,
+    #[error("MoleculeACE flags no test molecule")]
+    NoFlag,
 }
 
 /// A figure, or why there is none.

@@ -1,11 +1,13 @@
 //! All that evaluation needs to know of a test set.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Predictions;
 use crate::{
-    CliffGraph, Dataset, GROUPS, Neighbour, Result, Runner, Set, Settings, Severity, SimilarPairs,
-    Split, nearest, stats,
+    CliffGraph, Dataset, Evidence, GROUPS, Neighbour, Result, Runner, Set, Settings, Severity,
+    SimilarPairs, Split, nearest, stats,
 };
 
 /// The test molecules of a split, and the pairs that they are in.
@@ -86,6 +88,49 @@ impl TestSet {
         Ok(Self { molecules, similar })
     }
 
+    /// The part that all `runs` predict, and their predictions for it.
+    pub(super) fn covered_by(
+        self: &Arc<Self>,
+        runs: &[Predictions],
+    ) -> (Arc<Self>, Vec<Predictions>) {
+        let is_covered = |&own: &usize| !runs.iter().any(|run| run.values[own].is_nan());
+        let kept = Vec::from_iter((0..self.molecules.len()).filter(is_covered));
+        if kept.len() == self.molecules.len() {
+            return (Arc::clone(self), runs.to_vec());
+        }
+        let place = |own: u32| Some(kept.binary_search(&(own as usize)).ok()? as u32);
+        let similar = self
+            .similar
+            .iter()
+            .filter_map(|&[a, b]| Some([place(a)?, place(b)?]));
+        let part = Self {
+            molecules: kept
+                .iter()
+                .map(|&own| self.molecules[own].clone())
+                .collect(),
+            similar: similar.collect(),
+        };
+        let run = |run: &Predictions| Predictions {
+            seed: run.seed,
+            values: kept.iter().map(|&own| run.values[own]).collect(),
+        };
+        (part.into(), runs.iter().map(run).collect())
+    }
+
+    /// Some of its outcomes from the largest error down, each beside the nearest training molecule.
+    pub fn worst_first(&self, mut outcomes: Vec<Outcome>) -> Vec<Evidence> {
+        outcomes.sort_by(|a, b| b.error().total_cmp(&a.error()));
+        let evidence = |outcome: Outcome| {
+            let position =
+                (self.molecules).binary_search_by_key(&outcome.molecule, |own| own.molecule);
+            Some(Evidence::error(
+                &self.molecules[position.ok()?],
+                outcome.predicted,
+            ))
+        };
+        outcomes.into_iter().filter_map(evidence).collect()
+    }
+
     /// The number of molecules in Q0 to Q4.
     pub fn group_sizes(&self) -> [usize; GROUPS] {
         let size = |group| {
@@ -97,13 +142,14 @@ impl TestSet {
         std::array::from_fn(size)
     }
 
-    /// Each molecule with the mean of its predictions.
+    /// Each molecule that has predictions, with their mean.
     pub fn outcomes(&self, runs: &[Predictions]) -> Vec<Outcome> {
         let outcome = |(position, own): (usize, &TestMolecule)| {
             Some(Outcome {
                 molecule: own.molecule,
                 measured: own.measured,
-                predicted: stats::mean(runs.iter().map(|run| run.values[position]))?,
+                predicted: stats::mean(runs.iter().map(|run| run.values[position]))
+                    .filter(|own| !own.is_nan())?,
                 group: own.group,
             })
         };

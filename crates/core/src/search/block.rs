@@ -9,7 +9,7 @@ use wide::u64x4;
 use super::Neighbour;
 use super::fingerprints::{Fingerprints, PADDING, STEP};
 
-pub(super) const LANES: usize = 256;
+pub(crate) const LANES: usize = 256;
 
 pub(super) struct Block {
     lacks: Vec<u64x4>,
@@ -147,6 +147,21 @@ impl Block {
                 });
             }
         }
+    }
+}
+
+impl Fingerprints {
+    /// Each query's similarity to each of up to [`LANES`] `members`, a query after another.
+    pub(crate) fn similarities(&self, queries: &[u32], members: &[u32]) -> Vec<f32> {
+        // Without a floor, the members need be in no order, and all are reported in theirs.
+        let (block, floor) = (Block::new(self, members), Floor::new(0.0));
+        let mut all = Vec::with_capacity(queries.len() * members.len());
+        for &query in queries {
+            block.search(self.steps(query), self.size(query), floor, &mut |other| {
+                all.push(f32::from(other.shared) / f32::from(other.union.max(1)));
+            });
+        }
+        all
     }
 }
 

@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use block::LANES;
 pub use fingerprints::Fingerprints;
 pub(crate) use nearest::NearestJob;
 pub use nearest::nearest;

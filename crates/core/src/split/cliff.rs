@@ -36,7 +36,7 @@ impl Optimum {
             let is_share = (0.0..=1.0).contains(&exposure);
             require("The exposure", exposure, is_share, "a share from 0 to 1")?;
         }
-        let families = Families::new(dataset, settings.seed);
+        let families = Families::of_parents(dataset, settings.seed);
         let family = |molecule: u32| families.of_molecule[molecule as usize] as u32;
         let edges = || {
             graph
@@ -76,7 +76,8 @@ impl Optimum {
         })
     }
 
-    pub(super) fn split(&self, graph: &CliffGraph) -> Split {
+    /// CliffSplit: the best test set, or the part of it that comes nearest to the exposure.
+    pub fn split(&self, graph: &CliffGraph) -> Split {
         let (quiet, on_cliffs): (Vec<usize>, Vec<usize>) = (self.families.test_order.iter())
             .partition(|&&family| self.conflicts.neighbours(family).len() == 0);
         let fill = [quiet, on_cliffs].concat();

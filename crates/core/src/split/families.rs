@@ -1,4 +1,4 @@
-//! The groups of molecules that a split moves as one: the forms of a parent.
+//! The groups of molecules that a split moves as one: the forms of a parent, or larger ones.
 
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
@@ -16,15 +16,18 @@ pub(super) struct Families {
 }
 
 impl Families {
-    pub fn new(dataset: &Dataset, seed: u64) -> Self {
+    pub fn of_parents(dataset: &Dataset, seed: u64) -> Self {
+        Self::new(dataset.all().map(|molecule| dataset.family(molecule)), seed)
+    }
+
+    /// Molecules with one key are a family.
+    pub fn new(keys: impl Iterator<Item = u32>, seed: u64) -> Self {
         let mut positions = FxHashMap::default();
-        let mut position = |molecule| {
+        let mut position = |key| {
             let next = positions.len();
-            *positions.entry(dataset.family(molecule)).or_insert(next)
+            *positions.entry(key).or_insert(next)
         };
-        let in_row_order: Vec<usize> = (0..dataset.molecules.len() as u32)
-            .map(&mut position)
-            .collect();
+        let in_row_order: Vec<usize> = keys.map(&mut position).collect();
         let shuffled = |purpose| {
             let mut order: Vec<usize> = (0..positions.len()).collect();
             order.shuffle(&mut stats::generator(seed, purpose));

@@ -3,22 +3,27 @@
 mod cliff;
 mod diagnostics;
 mod families;
-mod import;
+mod groups;
+mod hold_out;
 mod optimum;
+mod scaffold;
 mod summary;
+mod time;
 
 use serde::{Deserialize, Serialize};
 
 use crate::settings::require;
-use crate::{CliffGraph, Dataset, Error, Named, Result, SplitMethod, SplitSettings};
+use crate::{CliffGraph, Dataset, Error, Named, Result, SplitSettings};
 use families::Families;
 
 pub use cliff::Optimum;
 pub use diagnostics::SplitDiagnostics;
+pub use groups::Groups;
+pub(crate) use scaffold::ScaffoldJob;
 pub use summary::SplitSummary;
 
 /// One side of a split.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Set {
     Train,
@@ -89,16 +94,30 @@ impl Sizes {
 }
 
 impl Split {
-    /// Splits a dataset at the sizes and seed that `optimum` was found for.
-    pub fn new(method: SplitMethod, graph: &CliffGraph, optimum: &Optimum) -> Self {
+    /// A uniform split, at the sizes and seed that `optimum` was found for.
+    pub fn random(optimum: &Optimum) -> Self {
         let families = &optimum.families;
-        let test = match method {
-            SplitMethod::Cliff => return optimum.split(graph),
-            SplitMethod::Random => {
-                families.draw(&families.test_order, optimum.sizes.test, |_| true)
-            }
-        };
+        let test = families.draw(&families.test_order, optimum.sizes.test, |_| true);
         Self::around(families, &test, optimum.sizes)
+    }
+
+    /// The split that the dataset was read under.
+    pub fn imported(dataset: &Dataset) -> Result<Self> {
+        let missing = || Error::Split("No split was imported.".into());
+        let assignment = dataset.assignment.as_ref().ok_or_else(missing)?;
+        let sets = dataset.all().map(|own| assignment.set(dataset.index(own)));
+        let sets = Vec::from_iter(sets.flatten());
+        match [Set::Train, Set::Test]
+            .iter()
+            .find(|set| !sets.contains(set))
+        {
+            None => Ok(Self { sets }),
+            Some(set) => Err(Error::Split(format!(
+                "The split in {} puts no molecule in {}.",
+                assignment.origin,
+                set.name()
+            ))),
+        }
     }
 
     /// Completes a split from its test families, drawing validation uniformly from the rest.

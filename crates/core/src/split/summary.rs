@@ -1,9 +1,9 @@
 //! A split in figures and in words.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Optimum, Set, Split};
+use super::{Optimum, Set, Sizes, Split};
 use crate::text::{count, counted, percent};
 use crate::{CliffGraph, Compound, Dataset, Named, SplitMethod};
 
@@ -14,6 +14,8 @@ pub struct SplitSummary {
     pub method: SplitMethod,
     /// Molecules in train, validation and test.
     pub sizes: [usize; 3],
+    /// The same as they were asked for; `None` for an imported split.
+    pub requested_sizes: Option<[usize; 3]>,
     /// Edges in the cliff graph.
     pub edge_count: usize,
     /// Edges with exactly one end in test.
@@ -39,6 +41,32 @@ pub struct SplitSummary {
 }
 
 impl Split {
+    /// Each test molecule that shares its `key` with one in `other`, and the first such one. A row
+    /// that an imported split lists under both train and test is its own twin.
+    pub(crate) fn twins(
+        &self,
+        dataset: &Dataset,
+        other: Set,
+        key: fn(&Compound) -> u32,
+    ) -> Vec<[u32; 2]> {
+        let key = |molecule: u32| key(&dataset.molecules[molecule as usize]);
+        let mut known = self.members(other);
+        if let (Some(assignment), Set::Train) = (&dataset.assignment, other)
+            && Self::imported(dataset).is_ok_and(|imported| imported == *self)
+        {
+            known.extend(
+                assignment
+                    .in_both
+                    .iter()
+                    .filter_map(|&index| Some(dataset.rows[index]?.0)),
+            );
+        }
+        let known = FxHashMap::from_iter(known.into_iter().rev().map(|own| (key(own), own)));
+        let test = self.members(Set::Test).into_iter();
+        test.filter_map(|own| Some([own, *known.get(&key(own))?]))
+            .collect()
+    }
+
     /// The split that `method` made, in figures.
     pub fn summary(
         &self,
@@ -49,34 +77,43 @@ impl Split {
     ) -> SplitSummary {
         let [train, val, test] = Set::ALL.map(|set| self.members(set));
         let [to_train, to_val, to_test] = Set::ALL.map(|set| self.edges_to(graph, set));
-        let leaked = |key: fn(&Compound) -> u32| {
-            let key = |&molecule: &u32| key(&dataset.molecules[molecule as usize]);
-            let known: FxHashSet<u32> = train.iter().map(key).collect();
-            test.iter()
-                .filter(|molecule| known.contains(&key(molecule)))
-                .count()
-        };
+        let leaked = |key| self.twins(dataset, Set::Train, key).len();
         let per = |total: usize| (total > 0).then(|| to_train as f64 / total as f64);
         let coverage = per(graph.edges.len());
 
         let mut notes = Vec::new();
         let is_cliff_split = method == SplitMethod::Cliff;
-        let rule = if is_cliff_split {
-            "join two test molecules by a cliff or "
-        } else {
-            ""
+        let whole = match method {
+            SplitMethod::Cliff => {
+                "no cliff may join two test molecules, and the forms of a parent stay together"
+            }
+            SplitMethod::Random | SplitMethod::Imported => "the forms of a parent stay together",
+            SplitMethod::Scaffold => "a scaffold is never divided",
+            SplitMethod::Cluster => "a cluster is never divided",
+            SplitMethod::Time => "a date is never divided",
         };
-        let asked = optimum.sizes;
-        for (name, got, asked, rule) in [
-            ("test", &test, asked.test, rule),
-            ("validation", &val, asked.val, ""),
+        let Sizes {
+            test: asked_test,
+            val: asked_val,
+        } = optimum.sizes;
+        let requested_sizes = (method != SplitMethod::Imported).then(|| {
+            [
+                self.sets.len() - asked_test - asked_val,
+                asked_val,
+                asked_test,
+            ]
+        });
+        for (name, got, asked) in [
+            ("test", test.len(), asked_test),
+            ("validation", val.len(), asked_val),
         ] {
-            if got.len() < asked {
+            // Whole groups seldom add up exactly, and the table shows both sizes.
+            let is_grouped = !matches!(method, SplitMethod::Cliff | SplitMethod::Random);
+            let slack = if is_grouped { asked / 10 } else { 0 };
+            if requested_sizes.is_some() && got.abs_diff(asked) > slack {
+                let (got, asked) = (counted(got, "molecule"), count(asked));
                 notes.push(format!(
-                    "The {name} set has {} of the {} asked for: any other would {rule}separate \
-                     the forms of one parent.",
-                    count(got.len()),
-                    counted(asked, "molecule"),
+                    "The {name} set has {got}, not the {asked} asked for: {whole}."
                 ));
             }
         }
@@ -92,6 +129,7 @@ impl Split {
         SplitSummary {
             method,
             sizes: [train.len(), val.len(), test.len()],
+            requested_sizes,
             edge_count: graph.edges.len(),
             exposed_edges: to_train + to_val,
             most_exposed: optimum.exposed_edges,
@@ -112,12 +150,18 @@ impl SplitSummary {
     pub fn sentence(&self) -> String {
         let (method, test) = (self.method.label(), counted(self.sizes[2], "test molecule"));
         let Some(coverage) = self.coverage else {
-            return format!(
-                "There are no cliffs to expose, so the split ({test}) is a random one."
-            );
+            return match self.method {
+                SplitMethod::Cliff => {
+                    format!("There are no cliffs to expose, so the split ({test}) is a random one.")
+                }
+                _ => format!("{method} has {test}; there are no cliffs to expose."),
+            };
         };
         let standing = match self.optimal {
             true => "which is optimal".into(),
+            false if self.method != SplitMethod::Cliff => {
+                format!("where CliffSplit exposes {}", count(self.most_exposed))
+            }
             false => format!("where at most {} can be", count(self.bound)),
         };
         format!(

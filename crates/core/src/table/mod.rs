@@ -1,13 +1,33 @@
-//! A text table as people save it: any usual separator, with or without a title or a header.
+//! A table as people save it: text with any usual separator, an SD file or a workbook.
 
+mod companion;
+mod container;
+mod date;
+mod filter;
 mod layout;
 mod number;
+mod records;
+mod sdf;
+mod stack;
 mod target;
+mod unit;
+mod workbook;
 
-use crate::{Error, Result};
+use cliffscope_chem::Conformer;
+use rustc_hash::FxHashMap;
 
+use crate::text::{counted, quoted};
+use crate::{Error, Result, Runner};
+use records::{Records, csv_reader};
+
+pub(crate) use container::text as unpack;
+pub(crate) use date::read_dates;
+pub use filter::{Filter, Relation};
+pub(crate) use filter::{filter_rows, pooling_notes};
 pub use number::DecimalMark;
-pub(crate) use number::{is_number, read_numbers};
+pub(crate) use number::{Numbers, is_number, read_numbers};
+pub(crate) use sdf::SdfJob;
+pub(crate) use target::has_word;
 pub use target::{Candidate, Doubt};
 
 /// The largest file that is read.
@@ -23,45 +43,82 @@ pub struct Table {
     records: Records,
     /// How many records stand before the first row.
     first_row: usize,
-    has_header: bool,
     separator: u8,
-    structure_column: usize,
+    structure_column: Option<usize>,
+    notes: Vec<String>,
+    /// The record in which PubChem gives each column's unit.
+    unit_record: Option<usize>,
+    /// These two are by row: the 3D coordinates of an SD file, and why a record is unreadable.
+    conformers: FxHashMap<usize, Conformer>,
+    faults: FxHashMap<usize, String>,
+    /// The column that names each row's file, where there were several.
+    file_column: Option<usize>,
 }
 
 impl Table {
-    /// Reads a file's bytes: UTF-8, or UTF-16 with a byte-order mark.
-    pub fn read(bytes: &[u8]) -> Result<Self> {
-        Self::check_size(bytes.len() as u64)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        if text.trim().is_empty() {
-            return Err(Error::Empty);
-        }
-        // Workbooks and archives are full of NULs; a text table has at most a stray one.
-        if text.bytes().take(4096).filter(|&byte| byte == 0).count() > 1 {
-            return Err(Error::NotText);
-        }
-        let (separator, structure_column) =
-            layout::find_structures(&text).ok_or(Error::NoStructures)?;
-        let records = Records::read(&text, separator)?;
-        let (header, first_row) = layout::find_header(&records, structure_column);
-        if first_row >= records.len() {
-            return Err(Error::NoRows);
-        }
-        let table = Self {
-            columns: layout::column_names(&records, header, first_row, structure_column),
+    /// Reads a file's bytes. Text is UTF-8, or UTF-16 with a byte-order mark.
+    pub async fn read(bytes: &[u8], runner: &impl Runner) -> Result<Self> {
+        let (text, note) = unpack(bytes)?;
+        let mut table = match sdf::is_sdf(&text) {
+            true => sdf::read(&text, runner).await?,
+            false => Self::from_text(&text)?,
+        };
+        table.notes.extend(note);
+        Ok(table)
+    }
+
+    fn new(
+        columns: Vec<String>,
+        records: Records,
+        first_row: usize,
+        structure_column: Option<usize>,
+    ) -> Self {
+        Self {
+            columns,
             records,
             first_row,
-            has_header: header.is_some(),
-            separator,
+            separator: b',',
             structure_column,
+            notes: Vec::new(),
+            unit_record: None,
+            conformers: FxHashMap::default(),
+            faults: FxHashMap::default(),
+            file_column: None,
+        }
+    }
+
+    fn from_text(text: &str) -> Result<Self> {
+        let found = layout::find_structures(text);
+        let separator = found.map_or_else(|| layout::find_separator(text), |found| found.0);
+        let column = found.map(|found| found.1);
+        let records = match separator {
+            b' ' => Records::read(&layout::words_as_cells(text), b'\t')?,
+            _ => Records::read(text, separator)?,
         };
+        let (header, below) = layout::find_header(&records, column);
+        let is_tagged = |&record: &usize| layout::pubchem_tag(&records, record).is_some();
+        let first_row = below + (below..records.len()).take_while(is_tagged).count();
+        if first_row >= records.len() {
+            return Err(column.map_or(Error::NoStructures, |_| Error::NoRows));
+        }
+        let is_units = |&record: &usize| layout::pubchem_tag(&records, record) == Some("UNIT");
+        let unit_record = (below..first_row).find(is_units);
+        let columns = layout::column_names(&records, header, first_row, column.unwrap_or(0));
+        let mut table = Self::new(columns, records, first_row, column);
+        (table.separator, table.unit_record) = (separator, unit_record);
+        if let titles @ 1.. = below - usize::from(header.is_some()) {
+            let lines = counted(titles, "line");
+            (table.notes).push(format!("Passed over {lines} above the table."));
+        }
+        if header.is_none() {
+            (table.notes).push("The table has no header, so its columns are numbered.".into());
+        }
         // The few rows that fit would be a biased sample, such as the whole numbers.
         let mut overfull = (0..table.rows()).filter(|&row| table.width(row) > table.columns.len());
         match overfull.next() {
             Some(first) if 2 * (1 + overfull.count()) > table.rows() => {
                 let row = table.row_number(first);
-                Err(Error::Overfull { row })
+                Err(column.map_or(Error::NoStructures, |_| Error::Overfull { row }))
             }
             _ => Ok(table),
         }
@@ -102,15 +159,18 @@ impl Table {
         filled.last().map_or(0, |(_, width)| width)
     }
 
-    /// Refuses a row that is empty, or has cells past the header: it has then shifted, and its
-    /// columns hold other things than they say.
+    /// Refuses a row that is empty or unreadable, or has cells past the header: it has then
+    /// shifted, and its columns hold other things than they say.
     pub fn check_shape(&self, index: usize) -> std::result::Result<(), String> {
+        if let Some(fault) = self.faults.get(&index) {
+            return Err(fault.clone());
+        }
         match self.width(index) {
             0 => Err("the row is empty".into()),
             cells if cells > self.columns.len() => Err(format!(
                 "it has {cells} cells, but the table has {}; a separator inside a cell needs \
                  quotation marks",
-                crate::text::counted(self.columns.len(), "column")
+                counted(self.columns.len(), "column")
             )),
             _ => Ok(()),
         }
@@ -129,111 +189,43 @@ impl Table {
             .or_else(|| self.columns.iter().position(folded))
             .ok_or_else(|| Error::UnknownColumn {
                 name: name.into(),
-                columns: self
-                    .columns
-                    .iter()
-                    .map(|c| crate::text::quoted(c))
-                    .collect(),
+                columns: self.columns.iter().map(|c| quoted(c)).collect(),
             })
     }
 
     /// The named column, or else the one whose cells parse as structures.
     pub fn structure_column(&self, name: Option<&str>) -> Result<usize> {
-        name.map_or(Ok(self.structure_column), |name| self.find_column(name))
+        let found = || self.structure_column.ok_or(Error::NoStructures);
+        name.map_or_else(found, |name| self.find_column(name))
+    }
+
+    /// A row's 3D coordinates, where an SD file gave them.
+    pub fn conformer(&self, index: usize) -> Option<&Conformer> {
+        self.conformers.get(&index)
+    }
+
+    /// A fault of a row, after its file's name where the table was made of several.
+    pub(crate) fn in_file(&self, index: usize, fault: String) -> String {
+        match self.file_column {
+            Some(column) => format!("in {}, {fault}", quoted(self.cell(index, column))),
+            None => fault,
+        }
+    }
+
+    /// A fault of a cell, after its column's name.
+    pub fn in_column(&self, column: usize, fault: &str) -> String {
+        format!("in column {}, {fault}", quoted(&self.columns[column]))
+    }
+
+    /// A column's cells, from the first row to the last.
+    pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        (0..self.rows()).map(move |index| self.cell(index, column))
     }
 
     /// What was assumed about the file's layout, where it is not plain.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        let titles = self.first_row - usize::from(self.has_header);
-        if titles > 0 {
-            let lines = crate::text::counted(titles, "line");
-            notes.push(format!("Passed over {lines} above the table."));
-        }
-        if !self.has_header {
-            notes.push("The table has no header, so its columns are numbered.".into());
-        }
-        notes
+        self.notes.clone()
     }
-}
-
-/// Every line of a file that is not blank, cut into cells.
-struct Records {
-    text: String,
-    /// Cell `c` is `text[cell_starts[c]..cell_starts[c + 1]]`.
-    cell_starts: Vec<u32>,
-    /// Record `r` has the cells `record_starts[r]..record_starts[r + 1]`.
-    record_starts: Vec<u32>,
-    row_numbers: Vec<u32>,
-}
-
-impl Records {
-    fn read(text: &str, separator: u8) -> Result<Self> {
-        let mut records = Self {
-            text: String::with_capacity(text.len()),
-            cell_starts: vec![0],
-            record_starts: vec![0],
-            row_numbers: Vec::new(),
-        };
-        let mut reader = csv_reader(text, separator);
-        let mut record = csv::StringRecord::new();
-        let (mut row, mut start) = (0, 0);
-        while reader.read_record(&mut record).map_err(Error::internal)? {
-            let end = reader.position().byte() as usize;
-            let written = &text.as_bytes()[start..end];
-            start = end;
-            row += 1 + written.iter().take_while(|&&byte| byte == b'\n').count() as u32;
-            // An open quote would swallow the rows after it without a trace.
-            let quotes = || written.iter().filter(|&&byte| byte == b'"').count();
-            if record.as_slice().contains('\n') && quotes() % 2 == 1 {
-                return Err(Error::OpenQuote { row });
-            }
-            if record.len() == 1 && record[0].trim().is_empty() {
-                continue;
-            }
-            if records.len() > MAX_ROWS {
-                return Err(Error::too_large("rows", MAX_ROWS));
-            }
-            for cell in &record {
-                records.text += cell;
-                records.cell_starts.push(records.text.len() as u32);
-            }
-            records
-                .record_starts
-                .push(records.cell_starts.len() as u32 - 1);
-            records.row_numbers.push(row);
-        }
-        Ok(records)
-    }
-
-    fn len(&self) -> usize {
-        self.row_numbers.len()
-    }
-
-    fn cells(&self, record: usize) -> impl Iterator<Item = &str> {
-        let cells = self.record_starts[record] as usize..self.record_starts[record + 1] as usize;
-        cells.map(|cell| self.text_of(cell))
-    }
-
-    fn cell(&self, record: usize, column: usize) -> &str {
-        let cell = self.record_starts[record] as usize + column;
-        match cell < self.record_starts[record + 1] as usize {
-            true => self.text_of(cell).trim(),
-            false => "",
-        }
-    }
-
-    fn text_of(&self, cell: usize) -> &str {
-        &self.text[self.cell_starts[cell] as usize..self.cell_starts[cell + 1] as usize]
-    }
-}
-
-fn csv_reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
 }
 
 /// At most `limit` evenly spaced positions below `len`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Table;
+use super::{Table, unit};
 use crate::text::quoted;
 use crate::{Error, Named, Result};
 
@@ -71,19 +71,36 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 /// Whether a cell is a limit, such as `>100`.
-pub(super) fn is_censored(cell: &str) -> bool {
-    cell.starts_with(INEXACT) && is_number(cell.trim_start_matches(INEXACT).trim_start_matches('='))
+fn is_censored(cell: &str) -> bool {
+    let rest = cell.trim_start_matches(INEXACT).trim_start_matches('=');
+    cell.starts_with(INEXACT) && is_number(unit::split_off(rest).0)
+}
+
+/// Whether a cell is a number or a limit, with or without a unit.
+pub(super) fn is_value(cell: &str) -> bool {
+    is_number(unit::split_off(cell).0) || is_censored(cell)
+}
+
+/// Whether a cell of a relation column says that its value is only a limit.
+pub(super) fn is_inexact(relation: &str) -> bool {
+    let words = ["gt", "lt", "ge", "le", "greater", "less"];
+    let relation = relation.trim_matches(['\'', '"', ' ']);
+    let first = relation.split(' ').next().unwrap_or("");
+    relation.starts_with(INEXACT) || words.iter().any(|word| word.eq_ignore_ascii_case(first))
 }
 
 /// Each row's number, or why it has none.
+pub(crate) type Numbers = Vec<std::result::Result<f64, String>>;
+
+/// A column's numbers, in the units that they were written in.
 ///
 /// Only `1,234` and `1.234` can be read in two ways. The column's other cells decide those.
 pub(crate) fn read_numbers(
     table: &Table,
     column: usize,
     mark: Option<DecimalMark>,
-) -> Result<Vec<std::result::Result<f64, String>>> {
-    let cells = || (0..table.rows()).map(|index| table.cell(index, column));
+) -> Result<Numbers> {
+    let cells = || table.column(column).map(|cell| unit::split_off(cell).0);
     let readings: Vec<_> = cells()
         .map(|cell| [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.parse(cell)))
         .collect();
@@ -100,10 +117,11 @@ pub(crate) fn read_numbers(
 
     let relations = table.relation_column(column);
     let mut numbers = Vec::with_capacity(table.rows());
-    for (index, (cell, &[point, comma])) in cells().zip(&readings).enumerate() {
+    for (index, (digits, &[point, comma])) in cells().zip(&readings).enumerate() {
+        let cell = table.cell(index, column);
         let value = match (point, comma) {
-            (Some(a), Some(b)) if a != b => match mark.or_else(|| settle(cell)) {
-                Some(mark) => mark.parse(cell),
+            (Some(a), Some(b)) if a != b => match mark.or_else(|| settle(digits)) {
+                Some(mark) => mark.parse(digits),
                 None => {
                     return Err(Error::WhichDecimalMark {
                         row: table.row_number(index),
@@ -117,7 +135,7 @@ pub(crate) fn read_numbers(
         let relation = relations.map_or("", |other| table.cell(index, other).trim_matches('\''));
         let limit = |text: &str| Err(format!("{} is a limit, not a value", quoted(text)));
         numbers.push(match value {
-            Some(_) if relation.starts_with(INEXACT) => limit(&[relation, cell].concat()),
+            Some(_) if is_inexact(relation) => limit(&[relation, cell].concat()),
             Some(value) if value.abs() <= LARGEST => Ok(value),
             Some(_) => Err(format!("{} is too large", quoted(cell))),
             None if cell.is_empty() => Err("the cell is empty".into()),

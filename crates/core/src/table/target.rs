@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::number::{is_censored, is_number};
+use super::number::{is_number, is_value};
 use super::{Table, spread};
 use crate::text::quoted;
 use crate::{Error, Result};
@@ -15,7 +15,9 @@ const SAMPLED_ROWS: usize = 2000;
 const IDENTIFIER_WORDS: &[&str] = &[
     "aid",
     "cas",
+    "chembldocid",
     "cid",
+    "date",
     "fold",
     "id",
     "identifier",
@@ -42,7 +44,14 @@ const MEASUREMENT_WORDS: &[&str] = &[
     "activity", "ec50", "exp", "expt", "ic50", "kd", "ki", "label", "measured", "nm", "observed",
     "pchembl", "pec50", "pic50", "pkd", "pki", "target", "value", "y",
 ];
-const RELATION_WORDS: &[&str] = &["modifier", "operator", "qualifier", "relation"];
+/// How the names start of the columns that PubChem and BindingDB add to every export.
+const BOOKKEEPING: &[&str] = &[
+    "number of protein chains",
+    "pmid",
+    "pubchem_",
+    "temp (c)",
+    "temp c",
+];
 const MISSING: &[&str] = &["", "-", "#n/a", "n/a", "na", "nan", "nd", "none", "null"];
 
 /// A column of numbers.
@@ -61,6 +70,8 @@ pub enum Doubt {
     Identifier,
     /// Its name is that of a prediction.
     Prediction,
+    /// It describes the record or the experiment, as a database's score or a row's weight does.
+    Bookkeeping,
 }
 
 impl Candidate {
@@ -75,6 +86,7 @@ impl fmt::Display for Candidate {
         let doubt = match self.doubt {
             None => "",
             Some(Doubt::Identifier) => " (looks like an index or an id)",
+            Some(Doubt::Bookkeeping) => " (describes the record)",
             Some(Doubt::Prediction) => " (looks like a prediction)",
         };
         write!(f, "{}{doubt}", quoted(&self.name))
@@ -87,13 +99,10 @@ impl Table {
         let mut candidates = Vec::new();
         for (column, name) in self.columns.iter().enumerate() {
             let cells = self.sample(column);
-            let numbers = cells
-                .iter()
-                .filter(|c| is_number(c) || is_censored(c))
-                .count();
+            let numbers = cells.iter().filter(|cell| is_value(cell)).count();
             // An assay's column may say "inactive" more often than it gives a number.
             if numbers > 0 && 5 * numbers >= cells.len() {
-                let doubt = doubt(name, &cells);
+                let doubt = self.bookkeeping(column).or_else(|| doubt(name, &cells));
                 let name = name.clone();
                 candidates.push(Candidate { name, doubt });
             }
@@ -109,21 +118,13 @@ impl Table {
         }
         let candidates = self.candidates();
         let plausible: Vec<_> = candidates.iter().filter(|c| c.doubt.is_none()).collect();
-        match plausible[..] {
+        // ChEMBL fills this one only for exact values, and always in one unit.
+        let pchembl = plausible.iter().find(|c| has_word(&c.name, &["pchembl"]));
+        match *pchembl.map_or(&plausible[..], std::slice::from_ref) {
             [only] => self.find_column(&only.name),
             [] if candidates.is_empty() => Err(self.no_target(structures)),
             _ => Err(Error::WhichTarget { candidates }),
         }
-    }
-
-    /// The column beside `column` that says whether its values are exact, as ChEMBL's does.
-    pub(super) fn relation_column(&self, column: usize) -> Option<usize> {
-        let is_relation = |&other: &usize| {
-            (self.columns.get(other)).is_some_and(|name| has_word(name, RELATION_WORDS))
-        };
-        [column.wrapping_sub(1), column + 1]
-            .into_iter()
-            .find(is_relation)
     }
 
     /// The first column whose cells could tell molecules apart for a reader.
@@ -140,6 +141,20 @@ impl Table {
             })
     }
 
+    /// Whether a column of numbers is named or filled like one of ids.
+    pub(crate) fn is_identifier(&self, column: usize) -> bool {
+        doubt(&self.columns[column], &self.sample(column)) == Some(Doubt::Identifier)
+    }
+
+    fn bookkeeping(&self, column: usize) -> Option<Doubt> {
+        let name = self.columns[column].to_lowercase();
+        let has = |other: &str| self.find_column(other).is_ok();
+        let is_listed = BOOKKEEPING.iter().any(|start| name.starts_with(start));
+        let is_ours = name == "weight" && has("split");
+        let is_condition = name == "ph" && has("BindingDB MonomerID");
+        (is_listed || is_ours || is_condition).then_some(Doubt::Bookkeeping)
+    }
+
     fn no_target(&self, structures: usize) -> Error {
         let last = (0..self.columns.len()).rfind(|&column| column != structures);
         let example = last.map(|column| {
@@ -150,14 +165,16 @@ impl Table {
     }
 
     /// Cells from all over a column, without those that say that a value is missing.
-    fn sample(&self, column: usize) -> Vec<&str> {
-        let is_given = |cell: &&str| !MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell));
-        let cells = (0..self.rows()).map(|index| self.cell(index, column));
-        let given: Vec<&str> = cells.filter(is_given).collect();
+    pub(crate) fn sample(&self, column: usize) -> Vec<&str> {
+        let given = Vec::from_iter(self.column(column).filter(|cell| !is_missing(cell)));
         spread(given.len(), SAMPLED_ROWS)
             .map(|i| given[i])
             .collect()
     }
+}
+
+pub(super) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 fn doubt(name: &str, cells: &[&str]) -> Option<Doubt> {
@@ -185,12 +202,12 @@ fn is_numbering(name: &str, numbers: &[u64]) -> bool {
     distinct.len() == numbers.len() && is_telling
 }
 
-fn has_word(name: &str, list: &[&str]) -> bool {
+pub(crate) fn has_word(name: &str, list: &[&str]) -> bool {
     words(name).iter().any(|word| list.contains(&word.as_str()))
 }
 
 /// The lower-case words of a name, both as written and cut at humps: `yPred` has `ypred` and `pred`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = format!("{name} ");
     for (previous, letter) in " ".chars().chain(name.chars()).zip(name.chars()) {
         if previous.is_lowercase() && letter.is_uppercase() {
@@ -199,5 +216,8 @@ fn words(name: &str) -> Vec<String> {
         spaced.push(letter);
     }
     let words = spaced.split(|letter: char| !letter.is_alphanumeric());
-    words.map(str::to_lowercase).collect()
+    words
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }

@@ -60,7 +60,7 @@ fn pairs_name_indices_and_rows() {
     let table = export::pairs_table(&study.dataset, &study.graph).unwrap();
     assert_eq!(
         table.lines().nth(1),
-        Some("0,2,2,5,'=cmd(),'@x,CCCCCCCC,CCCCCCCCC,-2,4,1,6,1,1")
+        Some("0,2,2,5,'=cmd(),'@x,CCCCCCCC,CCCCCCCCC,-2,4,1,6,1,1,inf")
     );
 }
 

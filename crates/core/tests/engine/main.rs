@@ -4,8 +4,12 @@
 
 mod cliffs;
 mod exports;
+mod formats;
+mod groups;
+mod measures;
 mod metrics;
 mod paper;
+mod qualifiers;
 mod reading;
 mod search;
 mod splits;
@@ -15,7 +19,7 @@ use cliffscope_core::*;
 use pollster::block_on;
 
 fn read_with(text: impl AsRef<[u8]>, settings: &Settings) -> Result<Dataset> {
-    let table = Table::read(text.as_ref())?.into();
+    let table = block_on(Table::read(text.as_ref(), &Serial))?.into();
     let structures = block_on(Structures::read(&table, &settings.structures, &Serial))?;
     Dataset::new(&structures, &settings.labels)
 }
@@ -27,6 +31,27 @@ fn read(text: impl AsRef<[u8]>) -> Result<Dataset> {
 fn example(name: &str) -> String {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../public/examples");
     std::fs::read_to_string(format!("{folder}/{name}.csv")).unwrap()
+}
+
+fn molecules(dataset: &Dataset) -> Vec<(&str, f64)> {
+    Vec::from_iter(dataset.all().map(|m| (dataset.smiles(m), dataset.value(m))))
+}
+
+fn refusal(text: impl AsRef<[u8]>) -> String {
+    read(text).err().unwrap().to_string()
+}
+
+/// What the peers give, as `scripts/peer_values.py` stored it.
+fn peers() -> serde_json::Value {
+    serde_json::from_str(include_str!("../data/peers.json")).unwrap()
+}
+
+/// The rows that the peers were given, each as a molecule.
+fn peers_dataset() -> Dataset {
+    let table = String::from_iter(example("lipophilicity").split_inclusive('\n').take(1501));
+    let mut settings = Settings::default();
+    settings.labels.replicates = Replicates::Keep;
+    read_with(table, &settings).unwrap()
 }
 
 struct Study {
@@ -58,7 +83,10 @@ impl Study {
 
     fn split(&self, method: SplitMethod, settings: SplitSettings) -> Result<(Split, SplitSummary)> {
         let optimum = Optimum::new(&self.dataset, &self.graph, &settings)?;
-        let split = Split::new(method, &self.graph, &optimum);
+        let split = match method {
+            SplitMethod::Cliff => optimum.split(&self.graph),
+            _ => Split::random(&optimum),
+        };
         let summary = split.summary(method, &self.dataset, &self.graph, &optimum);
         Ok((split, summary))
     }

@@ -2,16 +2,6 @@
 
 use super::*;
 
-fn molecules(dataset: &Dataset) -> Vec<(&str, f64)> {
-    (0..dataset.molecules.len() as u32)
-        .map(|m| (dataset.smiles(m), dataset.value(m)))
-        .collect()
-}
-
-fn refusal(text: &str) -> String {
-    read(text).err().unwrap().to_string()
-}
-
 #[test]
 fn every_ordinary_spelling_reads_alike() {
     let clean = "name,smiles,y\nx,CCO,-1.5\nz,CCN,1234.25\n";
@@ -93,13 +83,14 @@ fn what_cannot_be_read_says_why() {
         ("", "The file is empty."),
         (" \n\n", "The file is empty."),
         ("smiles,y\n", "a header but no rows"),
-        ("PK\u{3}\u{4}\0\0", "not a text table"),
+        ("%PDF\0\0", "not a text table"),
+        ("PK\u{3}\u{4}\0\0", "The file is damaged"),
         ("name,y\nethanol,1.5\n", "No column holds SMILES"),
         (
             "smiles,y\nC1CC,1.5\n",
             "Row 2: in column “smiles”, “C1CC” is not valid",
         ),
-        ("smiles,y\nCCO,5 nM\n", "Row 2, column “y”, holds “5 nM”"),
+        ("smiles,y\nCCO,high\n", "Row 2, column “y”, holds “high”"),
         (
             "smiles,y\nCCO,1.5\n\"CCN,2\nCCC,3\n",
             "Row 3 opens a quotation mark",

@@ -153,7 +153,7 @@ fn sizes_that_cannot_be_met_are_refused_or_reported() {
     }
     let short = split(3.0, 0.0).unwrap();
     assert_eq!(short.sizes, [4, 0, 1]);
-    assert!(short.notes[0].starts_with("The test set has 1 of the 3 molecules asked for"));
+    assert!(short.notes[0].starts_with("The test set has 1 molecule, not the 3 asked for"));
 }
 
 fn by_hand(sets: &str) -> Split {
@@ -226,7 +226,7 @@ fn no_label_outside_train_reaches_a_weight() {
     assert_eq!(weights(2.0, 2.0), weights(-70.0, 900.0));
 }
 
-fn with_split_column(table: &str) -> Result<(Dataset, Option<Split>)> {
+fn with_split_column(table: &str) -> Result<(Dataset, Split)> {
     let mut settings = Settings::default();
     settings.labels.split_column = Some("set".into());
     let dataset = read_with(table, &settings)?;
@@ -237,21 +237,21 @@ fn with_split_column(table: &str) -> Result<(Dataset, Option<Split>)> {
 fn an_imported_split_takes_rows_as_given_and_lists_those_without_a_set() {
     let table = "smiles,y,Set\nCCO,1.5,Train\nOCC,2,TEST\nCCN,3,valid\nCCC,4,\nCCS,5,tets\n";
     let (dataset, split) = with_split_column(table).unwrap();
-    assert_eq!(split.unwrap().sets, [Set::Train, Set::Test, Set::Val]);
+    assert_eq!(split.sets, [Set::Train, Set::Test, Set::Val]);
     assert_eq!(
         Vec::from_iter(dataset.skipped.iter().map(|own| own.row)),
         [5, 6]
     );
     assert_eq!(
         dataset.skipped[1].reason,
-        "in column “Set”, “tets” is not train, val or test"
+        "in column “Set”, “tets” is not train, val or test, so the row is in no set"
     );
     let refusal = with_split_column("smiles,y,set\nCCO,1.5,train\nCCN,2,val\n")
         .err()
         .unwrap();
     assert_eq!(
         refusal.to_string(),
-        "Column “set” puts no molecule in test."
+        "The split in column “set” puts no molecule in test."
     );
 }
 
@@ -260,7 +260,7 @@ fn a_missing_validation_set_is_a_tenth_of_train_with_its_replicates() {
     let rows = (1..=20).map(|length| format!("{0},1.5,train\n{0},2.5,train\n", "C".repeat(length)));
     let table = format!("smiles,y,set\n{}CCO,1,test\n", String::from_iter(rows));
     let (dataset, split) = with_split_column(&table).unwrap();
-    let split = split.unwrap().with_validation(&dataset, 42);
+    let split = split.with_validation(&dataset, 42);
     assert_eq!(Set::ALL.map(|set| split.members(set).len()), [36, 4, 1]);
     assert!(split.sets[..40].chunks(2).all(|twins| twins[0] == twins[1]));
 }
