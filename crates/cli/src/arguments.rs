@@ -1,15 +1,15 @@
 //! The command line's options.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use cliffscope_chem::FingerprintKind;
 use cliffscope_core::{
-    CliffSettings, DecimalMark, Grouping, LabelSettings, Named, Replicates, Settings, SplitMethod,
-    SplitSettings, StructureSettings, Transform,
+    CliffSettings, DecimalMark, Filter, Grouping, LabelSettings, Named, Replicates, Role,
+    ScaffoldOrder, Set, Settings, SplitMethod, SplitSettings, StructureSettings, Transform,
 };
 use cliffscope_learn::DeviceChoice;
 
@@ -29,19 +29,24 @@ pub struct Cli {
 pub enum Command {
     /// Say what is read from a table, and which rows are skipped or merged
     Inspect {
-        /// A CSV or TSV table
+        /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
         file: PathBuf,
     },
     /// Find the cliffs
     Cliffs {
-        /// A CSV or TSV table
+        /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
         file: PathBuf,
         /// Write the cliff pairs to this CSV file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// Add MoleculeACE's cliffs, the pairs with the highest SALI, and ROGI
+        #[arg(long)]
+        measures: bool,
     },
     /// Build a train, validation and test split
     Split(SplitArguments),
+    /// Say whether a split and the predictions on it can be believed
+    Audit(AuditArguments),
     /// Train a model with and without CliffLoss, and say whether it helped
     Train(Box<TrainArguments>),
     /// Predict with a saved model
@@ -49,8 +54,69 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct AuditArguments {
+    /// The data: a table of molecules with their measured values
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub import: ImportArguments,
+    /// A file of predictions, matched by structure or id; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub predictions: Vec<PathBuf>,
+    /// A column of the data that holds predictions; may be repeated [default: those named so]
+    #[arg(long, value_name = "NAME")]
+    pub prediction_column: Vec<String>,
+    /// How test molecules are grouped
+    #[arg(long, default_value = "difficulty", value_parser = named::<Grouping>(), ignore_case = true)]
+    pub grouping: Grouping,
+    /// Write the report to this HTML file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+/// A split that was made elsewhere.
+#[derive(Args)]
+pub struct ImportArguments {
+    /// Take the split from this file: Chemprop's JSON, or sets beside structures or ids
+    #[arg(long, value_name = "FILE", group = "imported")]
+    pub split: Option<PathBuf>,
+    /// Take the split from this column: train, val and test, or fold numbers
+    #[arg(long, value_name = "NAME", group = "imported")]
+    pub split_column: Option<String>,
+    /// The test set, where the table is the training set
+    #[arg(long, value_name = "FILE", group = "imported")]
+    pub test_file: Option<PathBuf>,
+    /// The validation set, beside --test-file
+    #[arg(long, value_name = "FILE", requires = "test_file")]
+    pub val_file: Option<PathBuf>,
+    /// The fold to test on, or the split to use of several in a JSON file [default: the first]
+    #[arg(long, value_name = "N")]
+    pub fold: Option<u64>,
+}
+
+impl ImportArguments {
+    /// `data` and the files of its split, each with its role.
+    pub fn files<'a>(&'a self, data: &'a Path) -> Vec<(&'a Path, Role)> {
+        let role = (self.test_file.as_ref()).map_or(Role::Data, |_| Role::Part(Set::Train));
+        let others = [
+            (&self.split, Role::Split),
+            (&self.val_file, Role::Part(Set::Val)),
+            (&self.test_file, Role::Part(Set::Test)),
+        ];
+        let others = others
+            .into_iter()
+            .filter_map(|(path, role)| Some((path.as_deref()?, role)));
+        [(data, role)].into_iter().chain(others).collect()
+    }
+
+    pub fn apply(&self, settings: &mut Settings) {
+        (settings.labels.split_column, settings.labels.fold) =
+            (self.split_column.clone(), self.fold);
+    }
+}
+
+#[derive(Args)]
 pub struct PredictArguments {
-    /// A CSV or TSV table; it needs no target
+    /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not; it needs no target
     pub file: PathBuf,
     /// A model that `train --out` or the page saved
     #[arg(long, value_name = "FILE")]
@@ -66,7 +132,7 @@ pub struct PredictArguments {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct SplitArguments {
-    /// A CSV or TSV table
+    /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
     pub file: PathBuf,
     #[command(flatten)]
     pub sets: SetArguments,
@@ -84,7 +150,7 @@ pub struct SplitArguments {
 #[derive(Args)]
 pub struct SetArguments {
     /// How the test set is chosen
-    #[arg(long, default_value = "cliff", value_parser = named::<SplitMethod>(), ignore_case = true)]
+    #[arg(long, default_value = "cliff", value_parser = among::<SplitMethod>(|&own| own != SplitMethod::Imported), ignore_case = true)]
     pub method: SplitMethod,
     /// Test molecules: a share below 1, or a count
     #[arg(long, value_name = "N", default_value_t = SplitSettings::default().test)]
@@ -95,6 +161,15 @@ pub struct SetArguments {
     /// Aim at this coverage (0 to 1) in place of the most possible
     #[arg(long, value_name = "X")]
     exposure: Option<f64>,
+    /// How scaffolds are dealt out [default: seeded]
+    #[arg(long, value_name = "ORDER", value_parser = named::<ScaffoldOrder>(), ignore_case = true)]
+    scaffold_order: Option<ScaffoldOrder>,
+    /// The least similarity of a cluster's members to its centre [default: 0.5]
+    #[arg(long, value_name = "X")]
+    cluster_threshold: Option<f64>,
+    /// The column of dates or years [default: the first]
+    #[arg(long, value_name = "COLUMN")]
+    date_column: Option<String>,
 }
 
 #[derive(Args)]
@@ -117,6 +192,12 @@ pub struct Shared {
     #[arg(long, global = true, default_value = "merge")]
     #[arg(value_parser = named::<Replicates>(), ignore_case = true)]
     replicates: Replicates,
+    /// Keep the rows that meet a condition, such as 'Standard Type=IC50' or 'year>=2010'; may be repeated
+    #[arg(long = "where", global = true, value_name = "CONDITION")]
+    filters: Vec<Filter>,
+    /// Replace each structure by its largest organic part, neutralised
+    #[arg(long, global = true)]
+    strip_salts: bool,
     /// Use count fingerprints
     #[arg(long, global = true)]
     counts: bool,
@@ -148,7 +229,12 @@ pub struct Shared {
 }
 
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::OPTIONS.iter().map(|option| PossibleValue::new(option.1)))
+    among(|_| true)
+}
+
+fn among<T: Named + Send + Sync>(is_offered: fn(&T) -> bool) -> impl TypedValueParser<Value = T> {
+    let offered = T::OPTIONS.iter().filter(|option| is_offered(&option.0));
+    PossibleValuesParser::new(offered.map(|option| PossibleValue::new(option.1)))
         .try_map(|name| T::from_name(&name).ok_or("unknown name"))
 }
 
@@ -161,13 +247,15 @@ impl Shared {
                     counts: self.counts,
                     chiral: self.chiral,
                 },
+                strip_salts: self.strip_salts,
             },
             labels: LabelSettings {
                 column: self.target.clone(),
                 decimal_mark: self.decimal,
                 transform: self.transform,
                 replicates: self.replicates,
-                split_column: None,
+                filters: self.filters.clone(),
+                ..LabelSettings::default()
             },
             cliffs: CliffSettings {
                 threshold: self.threshold,
@@ -175,21 +263,44 @@ impl Shared {
                 min_difference: self.min_difference,
                 cap: self.cap,
             },
+            split: SplitSettings {
+                seed: self.seed,
+                ..SplitSettings::default()
+            },
             ..Settings::default()
         }
     }
+}
 
-    pub fn split(&self, sets: &SetArguments) -> Result<SplitSettings> {
-        let exposure_applies = sets.method == SplitMethod::Cliff || sets.exposure.is_none();
-        ensure!(
-            exposure_applies,
-            "--exposure applies only to --method cliff."
-        );
-        Ok(SplitSettings {
-            test: sets.test,
-            val: sets.val,
-            exposure: sets.exposure,
-            seed: self.seed,
-        })
+impl SetArguments {
+    pub fn apply(&self, settings: &mut Settings) -> Result<()> {
+        for (option, is_given, method) in [
+            ("exposure", self.exposure.is_some(), SplitMethod::Cliff),
+            (
+                "scaffold-order",
+                self.scaffold_order.is_some(),
+                SplitMethod::Scaffold,
+            ),
+            (
+                "cluster-threshold",
+                self.cluster_threshold.is_some(),
+                SplitMethod::Cluster,
+            ),
+            ("date-column", self.date_column.is_some(), SplitMethod::Time),
+        ] {
+            let name = method.name();
+            ensure!(
+                !is_given || method == self.method,
+                "--{option} applies only to --method {name}."
+            );
+        }
+        let (split, methods) = (&mut settings.split, &mut settings.methods);
+        (split.test, split.val, split.exposure) = (self.test, self.val, self.exposure);
+        // Left open, it is the imported split where there is one.
+        methods.chosen = Some(self.method).filter(|&own| own != SplitMethod::Cliff);
+        methods.scaffold_order = self.scaffold_order.unwrap_or_default();
+        methods.cluster_threshold = self.cluster_threshold.unwrap_or(methods.cluster_threshold);
+        methods.date_column.clone_from(&self.date_column);
+        Ok(())
     }
 }

@@ -28,7 +28,12 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    let remedy = match error.downcast_ref() {
+    let cause = error.downcast_ref().map(|error| match error {
+        Error::InFile { cause, .. } => cause,
+        error => error,
+    });
+    let remedy = match cause {
+        Some(Error::TooFewScaffolds { .. }) => " Use --method cluster.",
         Some(Error::WhichTarget { .. }) => " Name it with --target.",
         Some(Error::WhichDecimalMark { .. }) => " Use --decimal point or --decimal comma.",
         Some(Error::Sizes { .. }) => " The sizes are set with --test and --val.",

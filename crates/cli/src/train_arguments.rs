@@ -9,12 +9,13 @@ use cliffscope_learn::{
     Arm, DEFAULT_SEEDS, DeviceChoice, LossSettings, Model, Plan, Recipe, Setup,
 };
 
-use crate::arguments::{SetArguments, named};
+use crate::arguments::{ImportArguments, SetArguments, named};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
+#[command(group = clap::ArgGroup::new("imported").conflicts_with_all(["method", "test", "val", "exposure"]))]
 pub struct TrainArguments {
-    /// A CSV or TSV table
+    /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
     pub file: PathBuf,
     /// The model
     #[arg(long, value_name = "NAME", value_parser = named::<Model>(), ignore_case = true)]
@@ -34,9 +35,8 @@ pub struct TrainArguments {
     /// Save the run with the least validation error (.safetensors), or every run (a folder)
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
-    /// Take the split from this column: train, val or test
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["method", "test", "val", "exposure"])]
-    pub split_column: Option<String>,
+    #[command(flatten)]
+    pub import: ImportArguments,
     #[command(flatten)]
     pub sets: SetArguments,
     /// How test molecules are grouped

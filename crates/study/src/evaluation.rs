@@ -4,59 +4,130 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cliffscope_core::text::number;
-use cliffscope_core::{Dataset, Error, Metrics, Named, Result, SplitMethod, TestSet};
+use cliffscope_core::{Dataset, Error, Metrics, Named, Result, Runner, SplitMethod, TestSet};
 use cliffscope_figures::training::{self, Ablated};
 use cliffscope_figures::{Figure, Ink, errors};
-use cliffscope_learn::{Series, Setup, Standing, knn};
+use cliffscope_learn::{Run, Series, Setup, Standing, knn};
+use serde::{Deserialize, Serialize};
 
-use super::pipeline::{Pipeline, item_for, ready};
-use super::pool::PoolRunner;
-use crate::protocol::{EvaluationView, METHODS, Order, Report, SeriesView};
+use crate::Pipeline;
 
 /// What every model on one split is held against.
-pub struct Bench {
+pub(crate) struct Bench {
     pub test: Arc<TestSet>,
+    method: SplitMethod,
     digest: u64,
-    reference: Series,
+    /// The reference, and then any imported models.
+    given: Vec<Series>,
 }
 
+/// A series with its errors.
+#[allow(missing_docs, reason = "see each field's type")]
 pub struct Scored {
     pub method: SplitMethod,
     pub series: Series,
-    metrics: Metrics,
+    pub metrics: Metrics,
+}
+
+/// Where each model fails.
+#[derive(Serialize, Deserialize)]
+pub struct EvaluationView {
+    /// Those on the split in use, and then those on its control. The reference leads each.
+    pub series: Vec<SeriesView>,
+    /// Of the series on the split in use.
+    pub standing: Standing,
+    /// The errors of those, and their paired differences, where there are several.
+    pub compared: Option<[Figure; 2]>,
+    /// Where a model was trained with several arms.
+    pub ablation: Option<[Figure; 3]>,
+    /// One model on both splits.
+    pub by_split: Option<Figure>,
+    /// Severity against its quantile.
+    pub sensitivity: Figure,
+}
+
+/// One series in figures and pictures.
+#[derive(Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct SeriesView {
+    pub name: String,
+    pub method: SplitMethod,
+    /// Whether it is on the split that the one in use is held against.
+    pub is_control: bool,
+    /// `None` for a model that draws nothing at random.
+    pub seeds: Option<usize>,
+    pub metrics: Metrics,
+    pub against_severity: Figure,
+    pub parity: Figure,
+}
+
+impl SeriesView {
+    /// Its name, with its split where that is not the one in use.
+    pub fn title(&self) -> String {
+        match self.is_control {
+            false => self.name.clone(),
+            true => format!(
+                "{}, {}",
+                self.name,
+                self.method.phrase().trim_start_matches("the ")
+            ),
+        }
+    }
 }
 
 impl Pipeline {
-    pub(super) async fn evaluation(
-        &self,
-        order: &Order,
-        runner: &PoolRunner<'_>,
-    ) -> Result<Report> {
-        let results = self.results();
-        let (dataset, pairs) = (ready(&results.dataset)?, ready(&results.pairs)?);
-        let benches = async {
-            let mut benches = Vec::new();
-            for scored in ready(&results.splits)? {
-                let test = TestSet::new(
-                    dataset,
-                    pairs,
-                    ready(&results.graph)?,
-                    scored,
-                    &order.settings,
-                    runner,
+    async fn benches(&self, runner: &impl Runner) -> Result<Rc<Vec<Bench>>> {
+        let make = async {
+            let ((dataset, pairs, graph), settings) =
+                (&self.cliffs(runner).await?, self.settings());
+            let (imports, mut benches) = (self.imports(runner).await?, Vec::new());
+            for own in self.chosen(runner).await?.iter() {
+                let (method, split) = (own.summary.method, &own.scored.0);
+                let test =
+                    TestSet::new(dataset, pairs, graph, &own.scored, &settings, runner).await?;
+                let mut given = vec![Series::reference(
+                    knn::predict(dataset, pairs, split, runner).await?,
+                )];
+                // On any other split, a model would have been trained on test molecules.
+                let is_theirs = method == SplitMethod::Imported;
+                given.extend(
+                    imports
+                        .models
+                        .iter()
+                        .filter(|_| is_theirs)
+                        .map(|model| Series {
+                            name: model.name.clone(),
+                            trained: None,
+                            runs: vec![model.on(dataset, &test)],
+                        }),
                 );
+                let digest = self.results().digest(split)?;
                 benches.push(Bench {
-                    test: Arc::new(test.await?),
-                    digest: results.digest(&scored.0)?,
-                    reference: Series::reference(
-                        knn::predict(dataset, pairs, &scored.0, runner).await?,
-                    ),
+                    test: test.into(),
+                    method,
+                    digest,
+                    given,
                 });
             }
             Ok(benches)
         };
-        let benches = self.stage(|r| &mut r.benches, benches).await?;
-        let scored = self.score(&benches, order, runner).await?;
+        self.stage(|r| &mut r.benches, make).await
+    }
+
+    /// The view of Evaluate. Each run comes with the digest of the split that it was trained on.
+    pub async fn evaluation_view(
+        &self,
+        runs: &[(u64, Arc<Run>)],
+        baseline: Option<&str>,
+        runner: &impl Runner,
+    ) -> Result<Arc<EvaluationView>> {
+        let (dataset, benches) = (&*self.dataset(runner).await?, self.benches(runner).await?);
+        let (scored, results) = (self.score(&benches, runs, runner).await?, self.results());
+        let Bench {
+            test,
+            method: in_use,
+            ..
+        } = benches.first().ok_or_else(|| Error::internal("no split"))?;
 
         let mut views = Vec::new();
         for Scored {
@@ -65,80 +136,77 @@ impl Pipeline {
             metrics,
         } in scored.iter().map(Rc::as_ref)
         {
-            let outcomes = item_for(*method, &benches)?.test.outcomes(&series.runs);
+            let outcomes = benches[results.position(*method)?]
+                .test
+                .outcomes(&series.runs);
             let (_, severity) = results.split(*method)?;
             views.push(SeriesView {
                 name: series.name.clone(),
                 method: *method,
-                seeds: series.setup.model.is_network().then_some(series.runs.len()),
+                is_control: method != in_use,
+                seeds: series.depends_on_seed().then_some(series.runs.len()),
                 metrics: metrics.clone(),
                 against_severity: errors::against_severity(dataset, severity, &outcomes),
                 parity: errors::parity(dataset, severity, &outcomes),
             });
         }
-        let (cliff, random): (Vec<&Scored>, Vec<&Scored>) = scored
+        let (own, control): (Vec<&Scored>, Vec<&Scored>) = scored
             .iter()
             .map(Rc::as_ref)
-            .partition(|own| own.method == SplitMethod::Cliff);
-        let series = Vec::from_iter(cliff.iter().map(|own| own.series.clone()));
-        let test = &item_for(SplitMethod::Cliff, &benches)?.test;
-        let standing = Standing::new(test, &series, order.baseline.as_deref());
-        let (split, severity) = results.split(SplitMethod::Cliff)?;
-        Ok(Report::Evaluate(Box::new(EvaluationView {
+            .partition(|own| own.method == *in_use);
+        let series = Vec::from_iter(own.iter().map(|own| own.series.clone()));
+        let standing = Standing::new(test, &series, baseline);
+        let (split, severity) = results.split(*in_use)?;
+        let view = Arc::new(EvaluationView {
             series: views,
-            compared: compared(dataset, &cliff, &standing),
+            compared: compared(dataset, &own, &standing),
             standing,
-            ablation: ablation(dataset, &cliff),
-            by_split: by_split(dataset, &cliff, &random)
-                .ok_or_else(|| Error::internal("no reference"))?,
+            ablation: ablation(dataset, &own),
+            by_split: by_split(dataset, &own, &control),
             sensitivity: errors::sensitivity(split, severity),
-        })))
+        });
+        self.results.borrow_mut().evaluation = Some(Arc::clone(&view));
+        Ok(view)
     }
 
     /// Each series with its metrics, which are kept from the last time where it has not changed.
     async fn score(
         &self,
         benches: &[Bench],
-        order: &Order,
-        runner: &PoolRunner<'_>,
+        runs: &[(u64, Arc<Run>)],
+        runner: &impl Runner,
     ) -> Result<Vec<Rc<Scored>>> {
-        let on = |digest| {
-            order
-                .runs
-                .iter()
-                .filter(move |run| run.0 == digest)
-                .map(|run| &*run.1)
-        };
-        let current = order
-            .runs
+        let current = runs
             .iter()
             .filter(|run| benches.iter().any(|bench| bench.digest == run.0));
         let setups = Setup::distinct(current.map(|run| run.1.plan.setup));
         let (kept, mut all) = (self.results().scored, Vec::new());
-        for (method, bench) in METHODS.into_iter().zip(benches) {
-            let trained = Series::gather(&setups, &Vec::from_iter(on(bench.digest)));
-            for series in [bench.reference.clone()].into_iter().chain(trained) {
-                all.push(
-                    match kept
-                        .iter()
-                        .find(|own| own.method == method && own.series == series)
-                    {
-                        Some(same) => Rc::clone(same),
-                        None => {
-                            let metrics = Metrics::new(
-                                &bench.test,
-                                &series.runs,
-                                order.settings.split.seed,
-                                runner,
-                            );
-                            Rc::new(Scored {
-                                method,
-                                metrics: metrics.await?,
-                                series,
-                            })
-                        }
-                    },
-                );
+        for &Bench {
+            ref test,
+            method,
+            digest,
+            ref given,
+        } in benches
+        {
+            let own = runs.iter().filter(|run| run.0 == digest).map(|run| &*run.1);
+            let trained = Series::gather(&setups, &Vec::from_iter(own));
+            for series in given.iter().cloned().chain(trained) {
+                let same = kept
+                    .iter()
+                    .find(|own| own.method == method && own.series == series);
+                all.push(match same {
+                    Some(same) => Rc::clone(same),
+                    None => {
+                        let metrics =
+                            Metrics::new(test, &series.runs, self.settings().split.seed, runner)
+                                .await?;
+                        Rc::new(Scored {
+                            method,
+                            metrics,
+                            series,
+                        })
+                    }
+                });
             }
         }
         self.results.borrow_mut().scored.clone_from(&all);
@@ -161,7 +229,7 @@ fn compared(dataset: &Dataset, scored: &[&Scored], standing: &Standing) -> Optio
             errors::by_group(
                 dataset,
                 "Error by group",
-                "On the CliffSplit test set.",
+                &format!("On the test set of {}.", scored[0].method.phrase()),
                 &Vec::from_iter(errors),
             ),
             errors::changes(dataset, name(standing.baseline), &Vec::from_iter(changes)),
@@ -171,11 +239,13 @@ fn compared(dataset: &Dataset, scored: &[&Scored], standing: &Standing) -> Optio
 
 fn ablation(dataset: &Dataset, scored: &[&Scored]) -> Option<[Figure; 3]> {
     let setups = scored
-        .chunk_by(|a, b| a.series.setup == b.series.setup)
+        .chunk_by(|a, b| a.series.setup().is_some() && a.series.setup() == b.series.setup())
         .filter(|arms| arms.len() > 1);
     let models: Vec<Ablated> = setups
         .map(|arms| {
-            let metrics = arms.iter().map(|own| (own.series.arm, &own.metrics));
+            let metrics = arms
+                .iter()
+                .filter_map(|own| Some((own.series.trained?.1, &own.metrics)));
             (arms[0].series.model_name().into(), metrics.collect())
         })
         .collect();
@@ -183,13 +253,13 @@ fn ablation(dataset: &Dataset, scored: &[&Scored]) -> Option<[Figure; 3]> {
 }
 
 /// The last series that is on both splits. The reference always is.
-fn by_split(dataset: &Dataset, cliff: &[&Scored], random: &[&Scored]) -> Option<Figure> {
+fn by_split(dataset: &Dataset, in_use: &[&Scored], control: &[&Scored]) -> Option<Figure> {
     let twin = |&own: &&'_ Scored| {
-        cliff
+        in_use
             .iter()
             .find(|other| other.series.name == own.series.name)
     };
-    let both = random
+    let both = control
         .iter()
         .rev()
         .find_map(|own| Some([*twin(own)?, *own]))?;
@@ -199,13 +269,18 @@ fn by_split(dataset: &Dataset, cliff: &[&Scored], random: &[&Scored]) -> Option<
             .map_or("undefined".into(), |mae| number(mae.value))
     });
     let remark = format!(
-        "The MAE of {} is {hard} under CliffSplit, and {usual} under a random split. Each split has its own test set and groups.",
-        both[0].series.name
+        "The MAE of {} is {hard} under {}, and {usual} under {}. Each split has its own test set and groups.",
+        both[0].series.name,
+        both[0].method.phrase(),
+        both[1].method.phrase()
     );
     let rows = both.map(|own| (own.method.label(), Ink::Method(own.method), &own.metrics));
     Some(errors::by_group(
         dataset,
-        "What CliffSplit uncovers",
+        &match both[0].method {
+            SplitMethod::Random => "What CliffSplit uncovers".into(),
+            method => format!("What {} uncovers", method.phrase()),
+        },
         &remark,
         &rows,
     ))

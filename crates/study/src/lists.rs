@@ -1,159 +1,204 @@
-//! The lists under the figures. An entry is made only when it is asked for.
+//! The lists under the figures, and the files to take away. An entry is made only when asked for.
 
-use cliffscope_core::{Dataset, Edge, Error, Outcome, Result, suspects};
-use cliffscope_figures::{Region, Subject, errors};
+use cliffscope_core::measures::{by_sali, sali};
+use cliffscope_core::{
+    Edge, Error, Evidence, Fact, Outcome, Result, Set, Split, SplitMethod, export, suspects,
+};
+use cliffscope_figures::{Region, Subject, cliffs, errors};
+use serde::{Deserialize, Serialize};
 
-use super::pipeline::{Results, item_for, ready};
-use crate::protocol::{Entry, Fact, List, Member};
+use crate::pipeline::ready;
+use crate::{Entry, Results};
 
-/// A list's length, and the entry at each position, without drawings.
+/// How many pairs are listed by SALI.
+const SALI_LISTED: usize = 1000;
+
+/// A list of rows, molecules or pairs.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum List {
+    Molecules,
+    Skipped,
+    Replicates,
+    Cliffs(Option<(cliffs::Plane, Region)>),
+    Suspects,
+    SaltEffects,
+    Sali,
+    MoleculeAce,
+    /// Test molecules by descending error, for one of [`crate::EvaluationView::series`].
+    Worst(usize, Option<(errors::Plane, Region)>),
+    /// What one of [`crate::AuditView::findings`] rests on.
+    Finding(usize),
+    /// What a dot stands for.
+    Dot(Subject),
+}
+
+/// A file to take away.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "see `cliffscope_core::export`")]
+pub enum Export {
+    List(List),
+    Pairs,
+    TrainingTable(SplitMethod),
+    ChempropSplits(SplitMethod),
+    InspectionTable(SplitMethod),
+    Report,
+}
+
+/// A list's length, and its entries.
 pub struct Entries<'a> {
+    /// How many there are.
     pub total: usize,
+    /// The entry at a position, without drawings.
     pub get: Box<dyn Fn(usize) -> Entry + 'a>,
 }
 
-impl<'a> Entries<'a> {
-    fn of<T: 'a>(items: Vec<T>, entry: impl Fn(&T) -> Entry + 'a) -> Self {
-        let total = items.len();
-        Self {
-            total,
-            get: Box::new(move |position| entry(&items[position])),
+impl Results {
+    fn listed<'a, T: 'a>(
+        &'a self,
+        split: Option<&'a Split>,
+        items: impl IntoIterator<Item = T>,
+        evidence: impl Fn(&T) -> Evidence + 'a,
+    ) -> Result<Entries<'a>> {
+        let (dataset, items) = (ready(&self.dataset)?, Vec::from_iter(items));
+        Ok(Entries {
+            total: items.len(),
+            get: Box::new(move |position| Entry::new(dataset, split, &evidence(&items[position]))),
+        })
+    }
+
+    /// One of the lists.
+    pub fn entries(&self, which: List) -> Result<Entries<'_>> {
+        let dataset = ready(&self.dataset)?;
+        let (alone, cliff) = (
+            |&own: &u32| Evidence::new(&[own], []),
+            |own: &&Edge| Evidence::edge(dataset, own),
+        );
+        match which {
+            List::Molecules => self.listed(None, dataset.all(), alone),
+            List::Dot(Subject::Molecule(own)) => {
+                self.listed(None, dataset.all().contains(&own).then_some(own), alone)
+            }
+            List::Dot(Subject::Pair(a, b)) => {
+                let edges = ready(&self.graph)?.edges.iter();
+                self.listed(None, edges.filter(|edge| (edge.a, edge.b) == (a, b)), cliff)
+            }
+            List::Skipped => self.listed(None, &dataset.skipped, |own| Evidence::row(own)),
+            List::Replicates => self.listed(None, dataset.replicate_groups(), |own| {
+                Evidence::replicates(dataset, own)
+            }),
+            List::Cliffs(filter) => {
+                let inside = |edge: &&Edge| {
+                    filter.is_none_or(|(plane, region)| region.contains(plane.point(dataset, edge)))
+                };
+                self.listed(None, ready(&self.graph)?.edges.iter().filter(inside), cliff)
+            }
+            List::Suspects => {
+                let suspects = suspects(dataset, ready(&self.pairs)?, ready(&self.graph)?);
+                self.listed(None, suspects, |suspect| {
+                    let facts = [
+                        ("Neighbours", Fact::Count(suspect.neighbours)),
+                        ("Across a cliff", Fact::Count(suspect.cliffs)),
+                        ("Their median", Fact::Number(suspect.neighbour_median)),
+                    ];
+                    Evidence::new(&[suspect.molecule], facts)
+                })
+            }
+            List::SaltEffects => self.listed(None, &ready(&self.graph)?.salt_effects, |pair| {
+                Evidence::pair(dataset, [pair.a, pair.b], Some(pair.similarity))
+            }),
+            List::Sali => self.listed(
+                None,
+                by_sali(dataset, ready(&self.pairs)?, SALI_LISTED),
+                |pair| {
+                    let mut own = Evidence::pair(dataset, [pair.a, pair.b], Some(pair.similarity));
+                    let index = sali(pair.similarity, dataset.difference(pair.a, pair.b));
+                    own.facts.insert(0, ("SALI", Fact::Number(index)));
+                    own
+                },
+            ),
+            List::MoleculeAce => {
+                let pairs = ready(&self.field)?
+                    .moleculeace
+                    .iter()
+                    .flat_map(|own| &own.pairs);
+                let mut pairs = Vec::from_iter(pairs);
+                pairs.sort_by(|p, q| {
+                    dataset
+                        .difference(q[0], q[1])
+                        .total_cmp(&dataset.difference(p[0], p[1]))
+                });
+                self.listed(Some(self.in_use()?), pairs, |ends| {
+                    Evidence::pair(dataset, **ends, None)
+                })
+            }
+            List::Worst(series, filter) => self.worst(series, filter),
+            List::Finding(position) => {
+                let evidence = ready(&self.audit)?
+                    .findings
+                    .get(position)
+                    .into_iter()
+                    .flat_map(|own| &own.evidence);
+                self.listed(Some(self.in_use()?), evidence, |own| (*own).clone())
+            }
         }
     }
-}
 
-pub fn entries(results: &Results, which: List) -> Result<Entries<'_>> {
-    let dataset = ready(&results.dataset)?;
-    Ok(match which {
-        List::Molecules => Entries {
-            total: dataset.molecules.len(),
-            get: Box::new(|molecule| entry(dataset, &[molecule as u32], [])),
-        },
-        List::Skipped => Entries::of(dataset.skipped.iter().collect(), |skipped| {
-            let (row, reason) = (skipped.row.to_string(), skipped.reason.clone());
-            entry(
-                dataset,
-                &[],
-                [("Row", Fact::Text(row)), ("Reason", Fact::Text(reason))],
-            )
-        }),
-        List::Replicates => Entries::of(dataset.replicate_groups(), |group| {
-            let [rows, values] = dataset.describe_replicates(group);
-            let molecule = dataset.rows[group[0].0].map(|row| row.0);
-            let facts = [("Rows", Fact::Text(rows)), ("Values", Fact::Text(values))];
-            entry(dataset, molecule.as_slice(), facts)
-        }),
-        List::Cliffs(filter) => {
-            let inside = |edge: &&Edge| {
-                filter.is_none_or(|(plane, region)| region.contains(plane.point(dataset, edge)))
-            };
-            let edges = ready(&results.graph)?.edges.iter().filter(inside).collect();
-            Entries::of(edges, |edge| cliff(dataset, edge))
-        }
-        List::Suspects => {
-            let suspects = suspects(dataset, ready(&results.pairs)?, ready(&results.graph)?);
-            Entries::of(suspects, |suspect| {
-                let facts = [
-                    ("Neighbours", Fact::Count(suspect.neighbours)),
-                    ("Across a cliff", Fact::Count(suspect.cliffs)),
-                    ("Their median", Fact::Number(suspect.neighbour_median)),
-                ];
-                entry(dataset, &[suspect.molecule], facts)
-            })
-        }
-        List::SaltEffects => Entries::of(ready(&results.graph)?.salt_effects.clone(), |pair| {
-            similar_pair(dataset, [pair.a, pair.b], pair.similarity)
-        }),
-        List::Worst(series, filter) => worst(results, series, filter)?,
-    })
-}
-
-fn worst(
-    results: &Results,
-    series: usize,
-    filter: Option<(errors::Plane, Region)>,
-) -> Result<Entries<'_>> {
-    let scored = results
-        .scored
-        .get(series)
-        .ok_or_else(|| Error::internal("no such series"))?;
-    let (dataset, (_, severity)) = (ready(&results.dataset)?, results.split(scored.method)?);
-    let test = &item_for(scored.method, ready(&results.benches)?)?.test;
-    let inside = |outcome: &Outcome| {
-        filter.is_none_or(|(plane, region)| region.contains(plane.point(severity, outcome)))
-    };
-    let all = test
-        .outcomes(&scored.series.runs)
-        .into_iter()
-        .zip(&test.molecules);
-    let mut items: Vec<_> = all.filter(|(outcome, _)| inside(outcome)).collect();
-    items.sort_by(|a, b| b.0.error().total_cmp(&a.0.error()));
-    Ok(Entries::of(items, |(outcome, own)| {
-        let nearest = own.nearest.unwrap_or_default();
-        let facts = [
-            ("Predicted", Fact::Number(outcome.predicted)),
-            ("Error", Fact::Number(outcome.error())),
-            ("Similarity", Fact::Number(nearest.similarity())),
-        ];
-        Entry {
-            group: Some(outcome.group),
-            ..entry(dataset, &[outcome.molecule, nearest.molecule], facts)
-        }
-    }))
-}
-
-/// The entry for a dot.
-pub fn describe(results: &Results, subject: Subject) -> Result<Entries<'_>> {
-    let dataset = ready(&results.dataset)?;
-    Ok(match subject {
-        Subject::Molecule(molecule) => {
-            let known = Some(molecule).filter(|&m| (m as usize) < dataset.molecules.len());
-            Entries::of(known.into_iter().collect(), |&molecule| {
-                entry(dataset, &[molecule], [])
-            })
-        }
-        Subject::Pair(a, b) => {
-            let edges = ready(&results.graph)?
-                .edges
-                .iter()
-                .filter(|edge| (edge.a, edge.b) == (a, b));
-            Entries::of(edges.collect(), |edge| cliff(dataset, edge))
-        }
-    })
-}
-
-fn cliff(dataset: &Dataset, edge: &Edge) -> Entry {
-    Entry {
-        group: Some(edge.quartile),
-        ..similar_pair(dataset, [edge.a, edge.b], edge.similarity)
+    fn in_use(&self) -> Result<&Split> {
+        Ok(&ready(&self.chosen)?[0].scored.0)
     }
-}
 
-fn similar_pair(dataset: &Dataset, [a, b]: [u32; 2], similarity: f64) -> Entry {
-    let difference = Fact::Number(dataset.difference(a, b));
-    let facts = [
-        ("Difference", difference),
-        ("Similarity", Fact::Number(similarity)),
-    ];
-    Entry {
-        cause: dataset
-            .cause(a, b, similarity)
-            .map(|cause| cause.to_string()),
-        ..entry(dataset, &[a, b], facts)
+    fn worst(&self, series: usize, filter: Option<(errors::Plane, Region)>) -> Result<Entries<'_>> {
+        let scored = self
+            .scored
+            .get(series)
+            .ok_or_else(|| Error::internal("no such series"))?;
+        let (split, severity) = self.split(scored.method)?;
+        let test = &ready(&self.benches)?[self.position(scored.method)?].test;
+        let mut outcomes = test.outcomes(&scored.series.runs);
+        outcomes.retain(|own: &Outcome| {
+            filter.is_none_or(|(plane, region)| region.contains(plane.point(severity, own)))
+        });
+        self.listed(Some(split), test.worst_first(outcomes), Clone::clone)
     }
-}
 
-fn entry<const N: usize>(dataset: &Dataset, molecules: &[u32], facts: [(&str, Fact); N]) -> Entry {
-    let member = |&molecule: &u32| Member {
-        row: dataset.row_number(molecule),
-        name: dataset.name(molecule).into(),
-        smiles: dataset.smiles(molecule).into(),
-        value: dataset.value(molecule),
-        drawing: String::new(),
-    };
-    Entry {
-        members: molecules.iter().map(member).collect(),
-        facts: facts.map(|(label, fact)| (label.into(), fact)).into(),
-        ..Entry::default()
+    /// A file's content. `pause` is awaited between the entries of a list.
+    pub async fn export(&self, which: Export, pause: impl AsyncFn()) -> Result<String> {
+        let dataset = ready(&self.dataset)?;
+        match which {
+            Export::Report => crate::report(self),
+            Export::Pairs => export::pairs_table(dataset, ready(&self.graph)?),
+            Export::ChempropSplits(method) => {
+                export::chemprop_splits(dataset, &self.split(method)?.0)
+            }
+            Export::TrainingTable(method) => {
+                let (split, severity) = self.split(method)?;
+                export::training_table(dataset, split, severity)
+            }
+            Export::InspectionTable(method) => {
+                let (split, severity) = self.split(method)?;
+                let regrouped =
+                    severity.by_components(dataset, ready(&self.pairs)?, split, &self.settings)?;
+                let groups = regrouped.groups(
+                    self.settings.grouping,
+                    ready(&self.graph)?,
+                    split,
+                    Set::Test,
+                );
+                export::inspection_table(dataset, split, severity, &groups)
+            }
+            Export::List(list) => {
+                let Entries { total, get } = self.entries(list)?;
+                let mut rows = Vec::new();
+                for position in 0..total {
+                    let (header, cells): (Vec<_>, Vec<_>) =
+                        get(position).columns().into_iter().unzip();
+                    rows.extend((position == 0).then_some(header));
+                    rows.push(cells);
+                    pause().await;
+                }
+                export::csv(rows)
+            }
+        }
     }
 }

@@ -1,149 +1,122 @@
-//! The engine's stages, each kept until a setting before it changes, and the view of each step.
+//! The engine's stages, each kept until a setting before it changes.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use cliffscope_core::measures::Leakage;
 use cliffscope_core::{
-    CliffGraph, Dataset, Error, Features, Inputs, Optimum, Result, Set, Settings, Severity,
-    SimilarPairs, Split, SplitDiagnostics, SplitMethod, Structures, Table, stats, suspects,
+    Assignment, CliffGraph, Dataset, Doubt, Error, Features, Groups, Imports, Inputs, Join,
+    Optimum, Result, Runner, Settings, SimilarPairs, Split, SplitDiagnostics, SplitFile,
+    Structures,
 };
-use cliffscope_figures::{cliffs, labels, splits};
-use gloo_timers::future::TimeoutFuture;
 
-use super::evaluation::{Bench, Scored};
-use super::pool::PoolRunner;
-use crate::protocol::{CliffView, Columns, DataView, METHODS, Order, Report, SplitView, Step};
+use crate::evaluation::Bench;
+use crate::{
+    Audit, Chosen, EvaluationView, FieldMeasures, File, Scored, Sources, SplitsView, Step,
+};
 
-/// Longer than the gap between two moves of a slider, in milliseconds.
-const WAIT_FOR_MORE_CHANGES: u32 = 150;
-
+/// A study's files, and what has been computed from them.
 #[derive(Default)]
 pub struct Pipeline {
-    table: RefCell<Option<Result<Arc<Table>>>>,
-    pub(super) results: RefCell<Results>,
+    /// Until they have been read.
+    files: RefCell<Rc<Vec<File>>>,
+    pub(crate) results: RefCell<Results>,
 }
 
-/// What has been computed under `settings`.
+/// What has been computed under some settings.
 #[derive(Clone, Default)]
 pub struct Results {
-    pub settings: Settings,
+    pub(crate) settings: Settings,
+    pub(crate) sources: Option<Rc<Sources>>,
     structures: Option<Rc<Structures>>,
-    pub dataset: Option<Rc<Dataset>>,
+    /// One for each file of predictions.
+    joins: Option<Rc<Vec<Join>>>,
+    pub(crate) dataset: Option<Rc<Dataset>>,
+    pub(crate) imports: Option<Rc<Imports>>,
+    pub(crate) scaffolds: Option<Rc<Groups>>,
+    pub(crate) clusters: Option<Rc<Groups>>,
+    pub(crate) field: Option<Rc<FieldMeasures>>,
+    pub(crate) features: Vec<(Inputs, Rc<Vec<Features>>)>,
+    /// Those of the splits last compared. Most stay the same while the cliffs change.
+    pub(crate) diagnostics: Vec<(Split, Rc<SplitDiagnostics>)>,
     /// The pairs at the lowest threshold searched, of which any higher one's are a part.
     widest_pairs: Option<Rc<SimilarPairs>>,
-    pub pairs: Option<Rc<SimilarPairs>>,
-    pub graph: Option<Rc<CliffGraph>>,
-    optimum: Option<Rc<Optimum>>,
-    /// These two have an item for each of [`METHODS`].
-    pub splits: Option<Rc<Vec<(Split, Severity)>>>,
-    pub benches: Option<Rc<Vec<Bench>>>,
-    pub features: Vec<(Inputs, Rc<Vec<Features>>)>,
+    pub(crate) pairs: Option<Rc<SimilarPairs>>,
+    pub(crate) graph: Option<Rc<CliffGraph>>,
+    pub(crate) optimum: Option<Rc<Optimum>>,
+    /// The split in use, and then the one that it is held against, if that can be made.
+    pub(crate) chosen: Option<Rc<Vec<Chosen>>>,
+    pub(crate) splits: Option<Arc<SplitsView>>,
+    pub(crate) leakage: Option<Rc<Leakage>>,
+    /// One for each of `chosen`.
+    pub(crate) benches: Option<Rc<Vec<Bench>>>,
     /// The series of the last evaluation.
-    pub scored: Vec<Rc<Scored>>,
+    pub(crate) scored: Vec<Rc<Scored>>,
+    pub(crate) evaluation: Option<Arc<EvaluationView>>,
+    pub(crate) audit: Option<Rc<Audit>>,
 }
 
 /// A stage that should have been computed by now.
-pub fn ready<T>(stage: &Option<Rc<T>>) -> Result<&T> {
+pub(crate) fn ready<T: std::ops::Deref>(stage: &Option<T>) -> Result<&T::Target> {
     stage
         .as_deref()
         .ok_or_else(|| Error::internal("a result was asked for before it was there"))
 }
 
-pub fn item_for<T>(method: SplitMethod, items: &[T]) -> Result<&T> {
-    let position = METHODS.iter().position(|&other| other == method);
-    position
-        .and_then(|p| items.get(p))
-        .ok_or_else(|| Error::internal("no such split"))
-}
-
-impl Results {
-    pub fn split(&self, method: SplitMethod) -> Result<&(Split, Severity)> {
-        item_for(method, ready(&self.splits)?)
-    }
-
-    pub fn groups(&self, method: SplitMethod) -> Result<Vec<Option<u8>>> {
-        let (split, severity) = self.split(method)?;
-        let severity = severity.by_components(
-            ready(&self.dataset)?,
-            ready(&self.pairs)?,
-            split,
-            &self.settings,
-        )?;
-        Ok(severity.groups(
-            self.settings.grouping,
-            ready(&self.graph)?,
-            split,
-            Set::Test,
-        ))
-    }
-}
-
 impl Pipeline {
-    pub fn open(&self, bytes: &[u8]) {
-        self.table.replace(Some(Table::read(bytes).map(Arc::new)));
+    /// A study of these files, of which nothing is read yet.
+    pub fn new(files: Vec<File>) -> Self {
+        let own = Self::default();
+        own.files.replace(files.into());
+        own
     }
 
+    /// What has been computed so far. Later changes do not reach it.
     pub fn results(&self) -> Results {
         self.results.borrow().clone()
     }
 
-    pub fn forget_what_changes(&self, settings: &Settings) {
+    pub(crate) fn settings(&self) -> Settings {
+        self.results.borrow().settings.clone()
+    }
+
+    /// Changes the settings, and forgets what depended on the old ones.
+    pub fn set(&self, settings: &Settings) {
         let results = &mut *self.results.borrow_mut();
         let old = std::mem::replace(&mut results.settings, settings.clone());
         let Some(changed) = Step::first_changed(&old, settings) else {
             return;
         };
-        if old.structures != settings.structures {
-            results.structures = None;
-        }
         if changed <= Step::Data {
-            (results.dataset, results.widest_pairs) = (None, None);
-            results.features.clear();
+            let is_same = old.structures == settings.structures;
+            *results = Results {
+                settings: settings.clone(),
+                sources: results.sources.take(),
+                structures: results.structures.take().filter(|_| is_same),
+                joins: results.joins.take().filter(|_| is_same),
+                ..Results::default()
+            };
         }
-        if changed <= Step::Data || old.cliffs.threshold != settings.cliffs.threshold {
+        if old.cliffs.threshold != settings.cliffs.threshold {
             results.pairs = None;
+        }
+        if old.methods.cluster_threshold != settings.methods.cluster_threshold {
+            results.clusters = None;
         }
         if changed <= Step::Cliffs {
             results.graph = None;
         }
         if changed <= Step::Split {
-            (results.optimum, results.splits) = (None, None);
+            (results.optimum, results.chosen) = (None, None);
+            (results.splits, results.leakage) = (None, None);
         }
-        results.benches = None;
+        (results.benches, results.evaluation, results.audit) = (None, None, None);
         results.scored.clear();
     }
 
-    /// Sends the view of each step that the page lacks, or why there is none.
-    pub async fn run(&self, order: &Order, runner: &PoolRunner<'_>) {
-        let after_shown = Step::COMPUTED.into_iter().find(|&step| step > order.shown);
-        for step in Step::COMPUTED
-            .into_iter()
-            .filter(|&step| step >= order.from)
-        {
-            if Some(step) == after_shown && step > order.from {
-                TimeoutFuture::new(WAIT_FOR_MORE_CHANGES).await;
-            }
-            let view = match step {
-                Step::Data => self.data(&order.settings, runner).await,
-                Step::Cliffs => self.cliffs(&order.settings, runner).await,
-                Step::Split => self.splits(&order.settings, runner).await,
-                Step::Train | Step::Evaluate => {
-                    if !order.tasks.is_empty() {
-                        (runner.send)(Report::Tasks(self.tasks(order, runner).await));
-                    }
-                    self.evaluation(order, runner).await
-                }
-            };
-            match view {
-                Ok(view) => (runner.send)(view),
-                Err(error) => return (runner.send)(Report::Failed(error)),
-            }
-        }
-    }
-
     /// A stage's result: the one that is kept, or else a new one from `make`.
-    pub(super) async fn stage<T>(
+    pub(crate) async fn stage<T>(
         &self,
         slot: fn(&mut Results) -> &mut Option<Rc<T>>,
         make: impl Future<Output = Result<impl Into<Rc<T>>>>,
@@ -151,99 +124,167 @@ impl Pipeline {
         if let Some(kept) = slot(&mut self.results.borrow_mut()) {
             return Ok(Rc::clone(kept));
         }
-        let made = make.await?.into();
+        // Boxed, since each stage's future holds those of all the stages before it.
+        let made = Box::pin(make).await?.into();
         *slot(&mut self.results.borrow_mut()) = Some(Rc::clone(&made));
         Ok(made)
     }
 
-    async fn data(&self, settings: &Settings, runner: &PoolRunner<'_>) -> Result<Report> {
-        let table = self.table.borrow().clone().unwrap_or(Err(Error::Empty))?;
-        let column = table.structure_column(settings.structures.column.as_deref())?;
-        (runner.send)(Report::Columns(Columns {
-            names: table.columns().to_vec(),
-            structures: table.columns()[column].clone(),
-            candidates: table.candidates(),
-        }));
-        // Any question about the target is put at once, and not after the long part.
-        table.target_column(settings.labels.column.as_deref(), column)?;
-        let structures = Structures::read(&table, &settings.structures, runner);
-        let structures = self.stage(|r| &mut r.structures, structures).await?;
-        runner.begin("Reading values").await;
-        let dataset = async { Dataset::new(&structures, &settings.labels) };
-        let dataset = self.stage(|r| &mut r.dataset, dataset).await?;
-        Ok(Report::Data(Box::new(DataView {
-            summary: dataset.summary(),
-            histogram: labels::histogram(&dataset),
-        })))
+    /// The files, read.
+    pub async fn sources(&self, runner: &impl Runner) -> Result<Rc<Sources>> {
+        let files = Rc::clone(&self.files.borrow());
+        let sources = self
+            .stage(|r| &mut r.sources, Sources::read(&files, runner))
+            .await?;
+        self.files.take();
+        Ok(sources)
     }
 
-    async fn cliffs(&self, settings: &Settings, runner: &PoolRunner<'_>) -> Result<Report> {
-        let results = self.results();
-        let (dataset, threshold) = (ready(&results.dataset)?, settings.cliffs.threshold);
-        let pairs = async {
-            if let Some(pairs) = results
-                .widest_pairs
-                .as_ref()
-                .and_then(|p| p.narrowed(threshold))
-            {
-                return Ok(Rc::new(pairs));
+    /// The molecules, under the imported split if there is one.
+    pub async fn dataset(&self, runner: &impl Runner) -> Result<Rc<Dataset>> {
+        let make = async {
+            let (sources, settings) = (self.sources(runner).await?, self.settings());
+            // Any question about the target is put at once, and not after the long part.
+            let column = sources
+                .table
+                .structure_column(settings.structures.column.as_deref())?;
+            sources
+                .table
+                .target_column(settings.labels.column.as_deref(), column)?;
+            let structures = Structures::read(&sources.table, &settings.structures, runner);
+            let structures = self.stage(|r| &mut r.structures, structures).await?;
+            let joins = async {
+                let mut joins = Vec::new();
+                for (name, table) in &sources.predictions {
+                    let join = Join::new(&structures, table, runner).await;
+                    joins.push(join.map_err(|error| error.in_file(name))?);
+                }
+                Ok(joins)
+            };
+            let joins = self.stage(|r| &mut r.joins, joins).await?;
+            let assignment = assignment(&sources, (&structures, &joins), &settings, runner).await?;
+            runner.begin("Reading values").await;
+            Dataset::assigned(&structures, &settings.labels, assignment)
+        };
+        self.stage(|r| &mut r.dataset, make).await
+    }
+
+    /// The imported models: those in files, and those in the data's own columns.
+    pub async fn imports(&self, runner: &impl Runner) -> Result<Rc<Imports>> {
+        let make = async {
+            let (dataset, results) = (self.dataset(runner).await?, self.results());
+            let (sources, mark) = (
+                ready(&results.sources)?,
+                results.settings.labels.decimal_mark,
+            );
+            let mut imports = Imports::default();
+            for ((name, table), join) in sources.predictions.iter().zip(ready(&results.joins)?) {
+                imports.add_file(&dataset, (name, table, join), mark)?;
             }
-            let pairs = Rc::new(SimilarPairs::search(dataset, threshold, runner).await?);
-            self.results.borrow_mut().widest_pairs = Some(Rc::clone(&pairs));
-            Ok(pairs)
+            let usual = || {
+                let is_wanted = sources.predictions.is_empty() && dataset.assignment.is_some();
+                let candidates = is_wanted
+                    .then(|| sources.table.candidates())
+                    .into_iter()
+                    .flatten();
+                let named = candidates.filter(|own| own.doubt == Some(Doubt::Prediction));
+                named
+                    .map(|own| own.name)
+                    .filter(|name| name != dataset.target_name())
+                    .collect()
+            };
+            for name in results
+                .settings
+                .prediction_columns
+                .clone()
+                .unwrap_or_else(usual)
+            {
+                imports.add_column(&dataset, &name, mark)?;
+            }
+            Ok(imports)
         };
-        let pairs = self.stage(|r| &mut r.pairs, pairs).await?;
-        runner.begin("Scoring the pairs").await;
-        let graph = async { CliffGraph::new(dataset, &pairs, &settings.cliffs) };
-        let graph = self.stage(|r| &mut r.graph, graph).await?;
-        let summary = graph.summary(dataset, &pairs);
-        Ok(Report::Cliffs(Box::new(CliffView {
-            suspects: suspects(dataset, &pairs, &graph).len(),
-            salt_effects: graph.salt_effects.len(),
-            landscape: cliffs::landscape(dataset, &pairs, &graph),
-            endpoints: cliffs::endpoints(dataset, &graph),
-            quartiles: cliffs::quartile_layout(dataset, &graph, &summary),
-            summary,
-        })))
+        self.stage(|r| &mut r.imports, make).await
     }
 
-    async fn splits(&self, settings: &Settings, runner: &PoolRunner<'_>) -> Result<Report> {
-        let results = self.results();
-        let (dataset, pairs) = (ready(&results.dataset)?, ready(&results.pairs)?);
-        let graph = ready(&results.graph)?;
-        runner.begin("Choosing the test set").await;
-        let optimum = async { Optimum::new(dataset, graph, &settings.split) };
-        let optimum = self.stage(|r| &mut r.optimum, optimum).await?;
-        runner.begin("Scoring severity").await;
-        let scored = |split| {
-            let severity = Severity::new(dataset, pairs, &split);
-            (split, severity)
-        };
-        let all = async {
-            Ok(Vec::from(
-                METHODS.map(|method| scored(Split::new(method, graph, &optimum))),
-            ))
-        };
-        let all = self.stage(|r| &mut r.splits, all).await?;
+    /// The similar pairs.
+    pub async fn pairs(&self, runner: &impl Runner) -> Result<Rc<SimilarPairs>> {
+        let make = self.pairs_at(self.settings().cliffs.threshold, runner);
+        self.stage(|r| &mut r.pairs, make).await
+    }
 
-        let layout = splits::GraphLayout::new(dataset, graph);
-        let mut views = Vec::new();
-        for (method, (split, _)) in METHODS.into_iter().zip(all.iter()) {
-            let diagnostics = SplitDiagnostics::new(dataset, pairs, split, runner).await?;
-            let support = [&diagnostics.train_support, &diagnostics.test_support];
-            views.push(SplitView {
-                summary: split.summary(method, dataset, graph, &optimum),
-                digest: results.digest(split)?,
-                label_shift: diagnostics.label_shift,
-                label_overlap: diagnostics.label_overlap,
-                median_support: support.map(|support| stats::quantile(support, 0.5)),
-                labels: splits::labels(dataset, &diagnostics),
-                support: splits::support(&diagnostics),
-                graph: splits::graph(&layout, split),
-            });
+    pub(crate) async fn pairs_at(
+        &self,
+        threshold: f64,
+        runner: &impl Runner,
+    ) -> Result<Rc<SimilarPairs>> {
+        let dataset = self.dataset(runner).await?;
+        let widest = self.results.borrow().widest_pairs.clone();
+        if let Some(same) = widest.clone().filter(|own| own.threshold() == threshold) {
+            return Ok(same);
         }
-        splits::share_scale(views.iter_mut().map(|view| &mut view.labels));
-        splits::share_scale(views.iter_mut().map(|view| &mut view.support));
-        Ok(Report::Split(views))
+        if let Some(pairs) = widest.and_then(|own| own.narrowed(threshold)) {
+            return Ok(pairs.into());
+        }
+        let pairs = Rc::new(SimilarPairs::search(&dataset, threshold, runner).await?);
+        self.results.borrow_mut().widest_pairs = Some(Rc::clone(&pairs));
+        Ok(pairs)
     }
+
+    /// The cliffs, with the stages that they rest on.
+    pub async fn cliffs(
+        &self,
+        runner: &impl Runner,
+    ) -> Result<(Rc<Dataset>, Rc<SimilarPairs>, Rc<CliffGraph>)> {
+        let (dataset, pairs) = (self.dataset(runner).await?, self.pairs(runner).await?);
+        let make = async {
+            runner.begin("Scoring the pairs").await;
+            CliffGraph::new(&dataset, &pairs, &self.settings().cliffs)
+        };
+        let graph = self.stage(|r| &mut r.graph, make).await?;
+        Ok((dataset, pairs, graph))
+    }
+}
+
+/// The split that was asked for by name, or else the one that came with any predictions.
+async fn assignment(
+    sources: &Sources,
+    (structures, joins): (&Structures, &[Join]),
+    settings: &Settings,
+    runner: &impl Runner,
+) -> Result<Option<Assignment>> {
+    let (table, fold) = (&sources.table, settings.labels.fold);
+    if let Some(name) = &settings.labels.split_column {
+        return Assignment::of_column(table, name, fold).map(Some);
+    }
+    if let Some((name, file)) = &sources.split {
+        return Assignment::of_file(structures, (name, file), fold, runner)
+            .await
+            .map(Some);
+    }
+    if let Some(name) = sources.parts_column() {
+        let mut own = Assignment::of_column(table, name, fold)?;
+        own.origin = "the separate files".into();
+        own.notes
+            .push("Rows are numbered within their own files.".into());
+        return Ok(Some(own));
+    }
+    if joins.is_empty()
+        && settings
+            .prediction_columns
+            .as_ref()
+            .is_none_or(Vec::is_empty)
+    {
+        return Ok(None);
+    }
+    if let Some(column) = table.set_column() {
+        return Assignment::of_column(table, &table.columns()[column], fold).map(Some);
+    }
+    for (name, own) in &sources.predictions {
+        let file = SplitFile::Table(Arc::clone(own));
+        let found = Assignment::of_file(structures, (name, &file), fold, runner).await;
+        if let Some(found) = found.ok().filter(Assignment::is_split) {
+            return Ok(Some(found));
+        }
+    }
+    Ok(Assignment::implied(table.rows(), joins.iter()))
 }

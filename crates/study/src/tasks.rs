@@ -1,18 +1,17 @@
-//! Splits, packed for the training workers.
+//! Splits, prepared for training.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use cliffscope_core::{Error, Features, Inputs, Result, Split};
-use cliffscope_learn::Task;
+use cliffscope_core::{Features, Inputs, Result, Runner, Split, SplitMethod};
+use cliffscope_learn::{Setup, Task};
 
-use super::pipeline::{Pipeline, Results, ready};
-use super::pool::PoolRunner;
-use crate::protocol::{Order, PackedTask};
+use crate::pipeline::ready;
+use crate::{Pipeline, Results};
 
 impl Results {
     /// A digest of all that training on `split` depends on. Runs outlive any other setting.
-    pub fn digest(&self, split: &Split) -> Result<u64> {
+    pub(crate) fn digest(&self, split: &Split) -> Result<u64> {
         let (dataset, mut hasher) = (ready(&self.dataset)?, DefaultHasher::new());
         let (kind, threshold) = (
             self.settings.structures.fingerprint,
@@ -39,33 +38,32 @@ impl Results {
 }
 
 impl Pipeline {
-    pub(super) async fn tasks(
+    /// What a model may see of one of the splits in use, and that split's digest.
+    pub async fn task(
         &self,
-        order: &Order,
-        runner: &PoolRunner<'_>,
-    ) -> Result<Vec<PackedTask>> {
-        let (results, settings) = (self.results(), &order.settings);
-        let stages = (
-            ready(&results.dataset)?,
-            ready(&results.pairs)?,
-            ready(&results.graph)?,
-        );
-        let mut packed = Vec::new();
-        for (setup, method) in &order.tasks {
-            let features = self.features(setup.inputs(settings), runner).await?;
-            runner.begin("Preparing to train").await;
-            let (split, _) = results.split(*method)?;
-            let task = Task::new(stages, split, settings, setup, &features)?;
-            packed.push(PackedTask {
-                digest: results.digest(split)?,
-                bytes: postcard::to_stdvec(&task).map_err(Error::internal)?.into(),
-            });
-        }
-        Ok(packed)
+        setup: &Setup,
+        method: SplitMethod,
+        runner: &impl Runner,
+    ) -> Result<(u64, Task)> {
+        let ((dataset, pairs, graph), _) = (self.cliffs(runner).await?, self.chosen(runner).await?);
+        let results = self.results();
+        let features = self
+            .features(setup.inputs(&results.settings), runner)
+            .await?;
+        runner.begin("Preparing to train").await;
+        let (split, _) = results.split(method)?;
+        let task = Task::new(
+            (&dataset, &pairs, &graph),
+            split,
+            &results.settings,
+            setup,
+            &features,
+        )?;
+        Ok((results.digest(split)?, task))
     }
 
     /// Computed once for a dataset, whichever model or split asks.
-    async fn features(&self, inputs: Inputs, runner: &PoolRunner<'_>) -> Result<Rc<Vec<Features>>> {
+    async fn features(&self, inputs: Inputs, runner: &impl Runner) -> Result<Rc<Vec<Features>>> {
         let results = self.results();
         if let Some((_, kept)) = results.features.iter().find(|kept| kept.0 == inputs) {
             return Ok(Rc::clone(kept));

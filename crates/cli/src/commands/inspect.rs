@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use cliffscope_core::text::{number, quoted, value};
-use cliffscope_core::{DataSummary, Skipped};
+use cliffscope_core::{DataSummary, Role, Skipped};
 use serde::Serialize;
 
 use crate::arguments::Shared;
 use crate::output;
+use crate::threads::Threads;
 
 #[derive(Serialize)]
 struct Fields<'a> {
@@ -20,7 +21,8 @@ struct Fields<'a> {
 }
 
 pub async fn run(file: &Path, shared: &Shared) -> Result<()> {
-    let dataset = super::read_dataset(file, &shared.settings()).await?;
+    let study = super::open(&[(file, Role::Data)], &shared.settings())?;
+    let dataset = study.dataset(&Threads).await?;
     let (summary, groups) = (dataset.summary(), dataset.replicate_groups());
     summary.notes.iter().for_each(output::note);
 

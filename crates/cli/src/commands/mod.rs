@@ -1,5 +1,6 @@
 //! The commands, and the steps that they share.
 
+mod audit;
 mod cliffs;
 mod inspect;
 mod predict;
@@ -10,7 +11,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cliffscope_core::text::count;
-use cliffscope_core::{CliffGraph, Dataset, Settings, SimilarPairs, Skipped, Structures, Table};
+use cliffscope_core::{Role, Settings, Skipped, Table};
+use cliffscope_study::{File, Pipeline};
 
 use crate::arguments::{Cli, Command};
 use crate::output::note;
@@ -26,7 +28,12 @@ pub async fn run(Cli { command, shared }: Cli) -> Result<()> {
         .build_global()?;
     match command {
         Command::Inspect { file } => inspect::run(&file, &shared).await,
-        Command::Cliffs { file, out } => cliffs::run(&file, out.as_deref(), &shared).await,
+        Command::Cliffs {
+            file,
+            out,
+            measures,
+        } => cliffs::run(&file, out.as_deref(), measures, &shared).await,
+        Command::Audit(arguments) => audit::run(&arguments, &shared).await,
         Command::Split(arguments) => split::run(&arguments, &shared).await,
         Command::Train(arguments) => train::run(&arguments, &shared).await,
         Command::Predict(arguments) => predict::run(&arguments, &shared).await,
@@ -40,21 +47,37 @@ fn read_file(file: &Path, check_size: fn(u64) -> cliffscope_core::Result<()>) ->
     std::fs::read(file).with_context(unreadable)
 }
 
-async fn read_dataset(file: &Path, settings: &Settings) -> Result<Dataset> {
-    let table = std::sync::Arc::new(Table::read(&read_file(file, Table::check_size)?)?);
-    // Any question about the target is put at once, and not after the long part.
-    let column = table.structure_column(settings.structures.column.as_deref())?;
-    table.target_column(settings.labels.column.as_deref(), column)?;
-    let structures = Structures::read(&table, &settings.structures, &Threads).await?;
-    Ok(Dataset::new(&structures, &settings.labels)?)
+/// A study of these files, each in its role.
+fn open(files: &[(&Path, Role)], settings: &Settings) -> Result<Pipeline> {
+    let name = |path: &Path| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_string()
+    };
+    let file = |&(path, role): &(&Path, Role)| {
+        // Chemprop gives every model's predictions the same name, in a folder of its own.
+        let is_shared = files
+            .iter()
+            .any(|other| other.0 != path && name(other.0) == name(path));
+        Ok(File {
+            name: if is_shared {
+                path.display().to_string()
+            } else {
+                name(path)
+            },
+            role: Some(role),
+            bytes: read_file(path, Table::check_size)?,
+        })
+    };
+    let study = Pipeline::new(files.iter().map(file).collect::<Result<_>>()?);
+    study.set(settings);
+    Ok(study)
 }
 
-/// Reads a table, says on standard error what was read, and finds its cliffs.
-async fn find_cliffs(
-    file: &Path,
-    settings: &Settings,
-) -> Result<(Dataset, SimilarPairs, CliffGraph)> {
-    let dataset = read_dataset(file, settings).await?;
+/// Reads the data, and says on standard error what was read.
+async fn announce(study: &Pipeline) -> Result<()> {
+    let dataset = study.dataset(&Threads).await?;
     let summary = dataset.summary();
     note(summary.sentence());
     dataset
@@ -70,10 +93,7 @@ async fn find_cliffs(
         ));
     }
     summary.notes.iter().for_each(note);
-
-    let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Threads).await?;
-    let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
-    Ok((dataset, pairs, graph))
+    Ok(())
 }
 
 fn skipped_line(skipped: &Skipped) -> String {

@@ -22,7 +22,7 @@ pub async fn run(arguments: &PredictArguments, shared: &Shared) -> Result<()> {
         .map(|out| output::check_path(out, file, &["csv"]))
         .transpose()?;
     let model = SavedModel::read(&super::read_file(model_file, SavedModel::check_size)?)?;
-    let table = Table::read(&super::read_file(file, Table::check_size)?)?;
+    let table = Table::read(&super::read_file(file, Table::check_size)?, &Threads).await?;
     let column = table.structure_column(shared.settings().structures.column.as_deref())?;
     let device = Devices::default().named(*device).await?;
     let predictor = Predictor::new(model, &Threads).await?;

@@ -3,11 +3,12 @@
 use anyhow::{Result, ensure};
 use cliffscope_core::export::{self, RowSets};
 use cliffscope_core::text::count;
-use cliffscope_core::{Optimum, Set, Severity, Split, SplitSummary};
+use cliffscope_core::{Role, Set, Severity, SplitSummary};
 use serde::Serialize;
 
 use crate::arguments::{Shared, SplitArguments};
 use crate::output;
+use crate::threads::Threads;
 
 #[derive(Serialize)]
 struct Fields<'a> {
@@ -26,7 +27,8 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
         sets,
         ..
     } = arguments;
-    let split_settings = shared.split(sets)?;
+    let mut settings = shared.settings();
+    sets.apply(&mut settings)?;
     ensure!(
         out.is_none() || out != annotated,
         "--out and --annotated name the same file."
@@ -39,12 +41,12 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
         .map(|out| output::check_path(out, file, &["csv"]))
         .transpose()?;
 
-    let (dataset, pairs, graph) = super::find_cliffs(file, &shared.settings()).await?;
+    let study = super::open(&[(file, Role::Data)], &settings)?;
+    super::announce(&study).await?;
+    let (dataset, pairs, graph) = study.cliffs(&Threads).await?;
     output::note(graph.summary(&dataset, &pairs).sentence());
-    let optimum = Optimum::new(&dataset, &graph, &split_settings)?;
-    let split = Split::new(sets.method, &graph, &optimum);
+    let (split, summary) = study.split(sets.method, &Threads).await?;
     let severity = Severity::new(&dataset, &pairs, &split);
-    let summary = split.summary(sets.method, &dataset, &graph, &optimum);
     summary.notes.iter().for_each(output::note);
 
     if let Some(out) = out {

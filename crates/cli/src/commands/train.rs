@@ -5,11 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use cliffscope_core::text::count;
-use cliffscope_core::{
-    Features, Metrics, Named, Optimum, Predictions, Set, Settings, Severity, Split, TestSet,
-};
+use cliffscope_core::{Metrics, Named, Predictions, Set, Settings, TestSet};
 use cliffscope_learn::{Networks, Plan, Run, SavedModel, Series, Standing, Task, knn, train};
 use cliffscope_neural::{Device, Devices};
+use cliffscope_study::Chosen;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -23,45 +22,28 @@ const ENDING: &str = "safetensors";
 pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
     let (setup, plans) = arguments.plans()?;
     let mut settings = Settings {
-        split: shared.split(&arguments.sets)?,
         grouping: arguments.grouping,
         components: arguments.components.clone(),
         ..shared.settings()
     };
-    settings.labels.split_column = arguments.split_column.clone();
+    arguments.sets.apply(&mut settings)?;
+    arguments.import.apply(&mut settings);
     let out = arguments.out.as_deref();
     out.map(|out| prepare_output(out, &arguments.file))
         .transpose()?;
 
-    let (dataset, pairs, graph) = super::find_cliffs(&arguments.file, &settings).await?;
-    let split = match Split::imported(&dataset)? {
-        Some(split) => split,
-        None => {
-            let (method, optimum) = (
-                arguments.sets.method,
-                Optimum::new(&dataset, &graph, &settings.split)?,
-            );
-            let split = Split::new(method, &graph, &optimum);
-            let summary = split.summary(method, &dataset, &graph, &optimum);
-            [summary.sentence()]
-                .iter()
-                .chain(&summary.notes)
-                .for_each(output::note);
-            split
-        }
-    };
-    let scored = (split.clone(), Severity::new(&dataset, &pairs, &split));
-    let test =
-        Arc::new(TestSet::new(&dataset, &pairs, &graph, &scored, &settings, &Threads).await?);
-    let features = Features::of_dataset(&dataset, setup.inputs(&settings), &Threads).await?;
-    let task = Task::new(
-        (&dataset, &pairs, &graph),
-        &split,
-        &settings,
-        &setup,
-        &features,
-    )?;
-    drop(features);
+    let study = super::open(&arguments.import.files(&arguments.file), &settings)?;
+    super::announce(&study).await?;
+    let ((dataset, pairs, graph), chosen) =
+        (study.cliffs(&Threads).await?, study.chosen(&Threads).await?);
+    let Chosen { summary, scored } = &chosen[0];
+    [summary.sentence()]
+        .iter()
+        .chain(&summary.notes)
+        .for_each(output::note);
+    let split = &scored.0;
+    let test = Arc::new(TestSet::new(&dataset, &pairs, &graph, scored, &settings, &Threads).await?);
+    let (_, task) = study.task(&setup, summary.method, &Threads).await?;
     let cores = rayon::current_num_threads();
     let device = Devices::default()
         .choose(&task, &plans[0], plans.len(), cores)
@@ -78,7 +60,7 @@ pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
         return failure;
     }
     let mut series = vec![Series::reference(
-        knn::predict(&dataset, &pairs, &split, &Threads).await?,
+        knn::predict(&dataset, &pairs, split, &Threads).await?,
     )];
     series.extend(Series::gather(&[setup], &Vec::from_iter(&runs)));
     let measure =
@@ -89,7 +71,7 @@ pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
     }
     let baseline = series[1..]
         .iter()
-        .find(|own| Some(own.arm) == arguments.baseline);
+        .find(|own| own.trained.map(|own| own.1) == arguments.baseline);
     let standing = Standing::new(&test, &series, baseline.map(|own| own.name.as_str()));
 
     let mut lines = scores::table(&series, &metrics, &standing);

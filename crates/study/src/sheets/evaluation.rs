@@ -1,26 +1,17 @@
 //! The tables of Evaluate: a row for each series.
 
 use cliffscope_core::{
-    Comparison, Difference, GROUPS, Metrics, Named, PairMetrics, SplitMethod, Undefined,
+    Comparison, Difference, GROUPS, Grouping, Metrics, Named, PairMetrics, Settings, Undefined,
 };
 use cliffscope_figures::Ink;
-use cliffscope_web::protocol::{EvaluationView, METHODS, SeriesView};
 
-use crate::components::{Cell, Sheet};
-
-/// A series' name, with its split where that is not CliffSplit.
-pub fn name(series: &SeriesView) -> String {
-    match series.method {
-        SplitMethod::Cliff => series.name.clone(),
-        SplitMethod::Random => format!("{}, random split", series.name),
-    }
-}
+use crate::{Cell, EvaluationView, SeriesView, Sheet};
 
 fn heading(position: usize, series: &SeriesView) -> Cell {
-    let cell = Cell::text(name(series));
-    match series.method {
-        SplitMethod::Cliff => cell.with_swatch(Ink::Series(position)),
-        SplitMethod::Random => cell,
+    let cell = Cell::text(series.title());
+    match series.is_control {
+        false => cell.with_swatch(Ink::Series(position)),
+        true => cell,
     }
 }
 
@@ -28,27 +19,26 @@ fn seeds(series: &SeriesView) -> Cell {
     series.seeds.map_or(Cell::text(""), Cell::count)
 }
 
-fn sheet(view: &EvaluationView, header: &str, cells: impl Fn(&SeriesView) -> Vec<Cell>) -> Sheet {
+fn sheet(
+    view: &EvaluationView,
+    title: &str,
+    header: &str,
+    cells: impl Fn(&SeriesView) -> Vec<Cell>,
+) -> Sheet {
     let row = |(position, series)| [vec![heading(position, series)], cells(series)].concat();
     Sheet::new(
+        title,
         &format!("Model|{header}"),
         view.series.iter().enumerate().map(row).collect(),
     )
 }
 
-pub fn by_group(view: &EvaluationView) -> Sheet {
-    let mut rows = Vec::new();
-    for method in METHODS {
-        let own = Vec::from_iter(
-            view.series
-                .iter()
-                .enumerate()
-                .filter(|own| own.1.method == method),
-        );
-        let sizes = own
-            .first()
-            .map_or([0; GROUPS], |own| own.1.metrics.group_sizes);
-        let title = Cell::text(format!("Molecules, {}", method.label()));
+/// The MAE in Q0 to Q4.
+pub fn by_group(view: &EvaluationView, settings: &Settings) -> Sheet {
+    let (mut rows, all) = (Vec::new(), Vec::from_iter(view.series.iter().enumerate()));
+    for own in all.chunk_by(|a, b| a.1.method == b.1.method) {
+        let sizes: [usize; GROUPS] = own[0].1.metrics.group_sizes;
+        let title = Cell::text(format!("Molecules, {}", own[0].1.method.label()));
         rows.push(
             [
                 vec![title],
@@ -57,7 +47,7 @@ pub fn by_group(view: &EvaluationView) -> Sheet {
             ]
             .concat(),
         );
-        rows.extend(own.into_iter().map(|(position, series)| {
+        rows.extend(own.iter().map(|&(position, series)| {
             let Metrics {
                 group_mae,
                 ratio,
@@ -74,13 +64,32 @@ pub fn by_group(view: &EvaluationView) -> Sheet {
                 .collect()
         }));
     }
-    Sheet::new("Model|Q0|Q1|Q2|Q3|Q4|Q4/Q1|Cliff gap", rows)
+    let way = match settings.grouping {
+        Grouping::Difficulty if !settings.components.is_empty() => {
+            "Grouped by components: quartiles of a molecule’s largest rank by difficulty in any of them. Q0 has none."
+        }
+        Grouping::Difficulty => {
+            "Grouped by difficulty: quartiles of the largest similarity × difference to a training \
+             neighbour. Q0 has no such neighbour."
+        }
+        Grouping::Edge => {
+            "Grouped by cliff edge: the highest quartile among a molecule’s cliffs to train. Q0 has none."
+        }
+    };
+    Sheet::new("MAE by group", "Model|Q0|Q1|Q2|Q3|Q4|Q4/Q1|Cliff gap", rows).noted(format!(
+        "{way} The cliff gap is the MAE of the molecules with a cliff to train, less that of the others."
+    ))
 }
 
+/// The figures over the whole test set.
 pub fn overall(view: &EvaluationView) -> Sheet {
     let header =
         "Seeds|MAE|RMSE|R²|nMAE|Pearson|Spearman|Error with difficulty|Error with similarity";
-    sheet(view, header, |series| {
+    let note = "Ranges are 95% intervals from 2,000 resamples of the test molecules and of the seeds; with one seed, \
+                training noise is not included. nMAE is the MAE over the deviation of the test labels. The last two \
+                columns are Spearman’s ρ of the absolute error with difficulty, and with the similarity to the nearest \
+                training molecule.";
+    sheet(view, "Overall", header, |series| {
         let m = &series.metrics;
         let all = [
             m.mae,
@@ -97,8 +106,10 @@ pub fn overall(view: &EvaluationView) -> Sheet {
             .chain(all.iter().map(Cell::measure))
             .collect()
     })
+    .noted(note)
 }
 
+/// How well differences within pairs are predicted.
 pub fn pairs(view: &EvaluationView) -> Sheet {
     let cells = |PairMetrics {
                      count,
@@ -115,11 +126,14 @@ pub fn pairs(view: &EvaluationView) -> Sheet {
     };
     let header = "Similar pairs in test|Their MAE|Over the whole MAE|Right sign|\
                   Cliffs to train|Cliffs’ MAE|Cliffs’ over the whole|Cliffs’ right sign";
-    sheet(view, header, |series| {
+    let note = "How well the difference between two similar molecules is predicted, and the share of those with the \
+                right sign. Across a cliff to train, the training molecule keeps its measured value.";
+    sheet(view, "Differences within pairs", header, |series| {
         [&series.metrics.test_pairs, &series.metrics.cliff_pairs]
             .map(cells)
             .concat()
     })
+    .noted(note)
 }
 
 fn change(difference: Result<Difference, Undefined>) -> Cell {
@@ -127,6 +141,7 @@ fn change(difference: Result<Difference, Undefined>) -> Cell {
     Cell::measure(&change).stressed(change.is_ok_and(|own| own.excludes(0.0)))
 }
 
+/// Each model against the baseline, where there are several.
 pub fn differences(view: &EvaluationView) -> Option<Sheet> {
     let row = |(position, comparison): &(usize, Comparison)| {
         let cells = [comparison.mae]
@@ -139,9 +154,16 @@ pub fn differences(view: &EvaluationView) -> Option<Sheet> {
             .collect()
     };
     let rows: Vec<_> = view.standing.comparisons.iter().map(row).collect();
-    (!rows.is_empty()).then(|| Sheet::new("Model|All|Q0|Q1|Q2|Q3|Q4", rows))
+    let note = format!(
+        "Each model’s MAE less that of {}, on the same molecules and seeds. The intervals of a column hold \
+         together with a chance of 95%; bold ones exclude zero. More seeds narrow them.",
+        view.series[view.standing.baseline].name
+    );
+    (!rows.is_empty())
+        .then(|| Sheet::new("Change in MAE", "Model|All|Q0|Q1|Q2|Q3|Q4", rows).noted(note))
 }
 
+/// The paper's table 3.
 pub fn ablation(view: &EvaluationView) -> Sheet {
     let row = |(position, series): (usize, &SeriesView)| {
         let (m, comparison) = (
@@ -155,7 +177,7 @@ pub fn ablation(view: &EvaluationView) -> Sheet {
             [own.1.mae, own.1.group_mae[4]].map(change)
         });
         let cells = [m.mae, m.group_mae[1], m.group_mae[4], m.ratio].map(|own| Cell::measure(&own));
-        [Cell::text(name(series)), seeds(series)]
+        [Cell::text(series.title()), seeds(series)]
             .into_iter()
             .chain(cells)
             .chain(changes)
@@ -165,9 +187,12 @@ pub fn ablation(view: &EvaluationView) -> Sheet {
         .series
         .iter()
         .enumerate()
-        .filter(|own| own.1.method == SplitMethod::Cliff);
-    let baseline = &view.series[view.standing.baseline].name;
+        .filter(|own| !own.1.is_control);
+    let baseline = view.series[view.standing.baseline].name.replace('|', "/");
     let header =
         format!("Model|Seeds|MAE|Q1|Q4|Q4/Q1|MAE against {baseline}|Q4 against {baseline}");
-    Sheet::new(&header, rows.map(row).collect())
+    Sheet::new("Ablation", &header, rows.map(row).collect()).noted(
+        "The paper’s table 3: means over the seeds, with 95% intervals. A gain on cliffs is judged by Q4, \
+         and is beyond noise where the interval of its change excludes zero.",
+    )
 }

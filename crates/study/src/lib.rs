@@ -1,0 +1,33 @@
+//! A study: some files and their settings, taken through the engine's stages.
+//!
+//! A [`Pipeline`] computes each stage when it is first asked for, and keeps it until a setting
+//! before it changes. The page shows its views and the command prints them; both get the same
+//! [`report`].
+
+#![deny(missing_docs)]
+
+mod audit;
+mod entry;
+mod evaluation;
+mod lists;
+mod pipeline;
+mod report;
+mod sheet;
+pub mod sheets;
+mod sources;
+mod splits;
+mod step;
+mod tasks;
+mod views;
+
+pub use audit::{Audit, AuditView, FieldMeasures, FindingView};
+pub use entry::{Entry, Member};
+pub use evaluation::{EvaluationView, Scored, SeriesView};
+pub use lists::{Entries, Export, List};
+pub use pipeline::{Pipeline, Results};
+pub use report::report;
+pub use sheet::{Cell, Sheet};
+pub use sources::{Columns, File, Sources};
+pub use splits::{Chosen, SplitRow, SplitView, SplitsView};
+pub use step::Step;
+pub use views::{CliffView, DataView};

@@ -1,0 +1,9 @@
+//! The tables that both the page and the report show.
+
+mod audit;
+mod evaluation;
+mod splits;
+
+pub(crate) use audit::{measures, on_flags};
+pub use evaluation::{ablation, by_group, differences, overall, pairs};
+pub use splits::splits;

@@ -1,0 +1,261 @@
+//! Every method's split, the one in use, and the view of Split.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use cliffscope_core::{
+    Error, Groups, Named, Optimum, Result, Runner, Set, Severity, Split, SplitDiagnostics,
+    SplitMethod, SplitSettings, SplitSummary, stats,
+};
+use cliffscope_figures::{Figure, splits};
+use serde::{Deserialize, Serialize};
+
+use crate::pipeline::ready;
+use crate::{Pipeline, Results};
+
+/// On more molecules, scaffolds and clusters are compared only when that is asked for.
+const QUICK_TO_COMPARE: usize = 20_000;
+
+/// A split that models are trained and judged on.
+#[allow(missing_docs, reason = "see each field's type")]
+pub struct Chosen {
+    pub summary: SplitSummary,
+    pub scored: (Split, Severity),
+}
+
+/// The splits side by side.
+#[derive(Serialize, Deserialize)]
+pub struct SplitsView {
+    /// Each method that applies, with its split in figures or why it has none.
+    pub rows: Vec<(SplitMethod, Result<SplitRow>)>,
+    /// Whether some were left out, since they take a while.
+    pub is_partial: bool,
+    /// The split in use, and then the one that it is held against.
+    pub shown: Vec<SplitView>,
+}
+
+/// One split in figures.
+#[derive(Serialize, Deserialize)]
+#[allow(missing_docs, reason = "see `SplitDiagnostics`")]
+pub struct SplitRow {
+    pub summary: SplitSummary,
+    pub label_shift: Option<f64>,
+    pub label_overlap: Option<f64>,
+    /// The median similarity to the nearest training molecule, of train and of test.
+    pub median_support: [Option<f64>; 2],
+}
+
+/// One split in pictures.
+#[derive(Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct SplitView {
+    pub summary: SplitSummary,
+    /// Equal for two splits on which the same run would be made.
+    pub digest: u64,
+    pub labels: Figure,
+    pub support: Figure,
+    pub graph: Figure,
+}
+
+impl Results {
+    /// The position of a method's split among those in use.
+    pub(crate) fn position(&self, method: SplitMethod) -> Result<usize> {
+        let position = ready(&self.chosen)?
+            .iter()
+            .position(|own| own.summary.method == method);
+        position.ok_or_else(|| Error::Split(format!("{} is not in use.", method.label())))
+    }
+
+    pub(crate) fn split(&self, method: SplitMethod) -> Result<&(Split, Severity)> {
+        Ok(&ready(&self.chosen)?[self.position(method)?].scored)
+    }
+}
+
+impl Pipeline {
+    /// Each molecule's scaffold.
+    pub(crate) async fn scaffolds(&self, runner: &impl Runner) -> Result<Rc<Groups>> {
+        let dataset = self.dataset(runner).await?;
+        self.stage(|r| &mut r.scaffolds, Groups::scaffolds(&dataset, runner))
+            .await
+    }
+
+    /// One method's split, and its figures.
+    pub async fn split(
+        &self,
+        method: SplitMethod,
+        runner: &impl Runner,
+    ) -> Result<(Split, SplitSummary)> {
+        let ((dataset, _, graph), settings) = (&self.cliffs(runner).await?, self.settings());
+        let (sizes, methods) = (&settings.split, &settings.methods);
+        let optimum = async |sizes: &SplitSettings| {
+            runner.begin("Choosing the test set").await;
+            Optimum::new(dataset, graph, sizes)
+        };
+        if method == SplitMethod::Imported {
+            let split = Split::imported(dataset)?;
+            let test = split.members(Set::Test).len() as f64;
+            let optimum = optimum(&SplitSettings {
+                test,
+                val: 0.0,
+                exposure: None,
+                ..*sizes
+            })
+            .await?;
+            let summary = split.summary(method, dataset, graph, &optimum);
+            return Ok((split, summary));
+        }
+        let optimum = self.stage(|r| &mut r.optimum, optimum(sizes)).await?;
+        let mut notes = Vec::new();
+        let split = match method {
+            SplitMethod::Cliff | SplitMethod::Imported => optimum.split(graph),
+            SplitMethod::Random => Split::random(&optimum),
+            SplitMethod::Scaffold => {
+                let scaffolds = self.scaffolds(runner).await?;
+                Split::by_scaffold(dataset, &scaffolds, methods.scaffold_order, sizes)?
+            }
+            SplitMethod::Cluster => {
+                let pairs = self.pairs_at(methods.cluster_threshold, runner);
+                let clusters = async { Ok(Groups::butina(dataset, &*pairs.await?)) };
+                Split::by_cluster(
+                    dataset,
+                    &*self.stage(|r| &mut r.clusters, clusters).await?,
+                    sizes,
+                )?
+            }
+            SplitMethod::Time => {
+                let (split, cuts) = Split::by_time(dataset, methods.date_column.as_deref(), sizes)?;
+                notes = cuts;
+                split
+            }
+        };
+        let mut summary = split.summary(method, dataset, graph, &optimum);
+        summary.notes.extend(notes);
+        Ok((split, summary))
+    }
+
+    /// The split in use, and then the one that it is held against, if that can be made.
+    pub async fn chosen(&self, runner: &impl Runner) -> Result<Rc<Vec<Chosen>>> {
+        let make = async {
+            let (dataset, pairs, _) = self.cliffs(runner).await?;
+            let method = self.settings().methods.in_use(dataset.assignment.is_some());
+            let own = self.split(method, runner).await?;
+            let control = self.split(method.control(), runner).await.ok();
+            runner.begin("Scoring severity").await;
+            let scored = |(split, summary)| {
+                let severity = Severity::new(&dataset, &pairs, &split);
+                Chosen {
+                    summary,
+                    scored: (split, severity),
+                }
+            };
+            Ok(Vec::from_iter([own].into_iter().chain(control).map(scored)))
+        };
+        self.stage(|r| &mut r.chosen, make).await
+    }
+
+    pub(crate) async fn diagnostics(
+        &self,
+        split: &Split,
+        runner: &impl Runner,
+    ) -> Result<Rc<SplitDiagnostics>> {
+        let kept = self
+            .results
+            .borrow()
+            .diagnostics
+            .iter()
+            .find(|own| own.0 == *split)
+            .map(|own| Rc::clone(&own.1));
+        let (dataset, pairs, _) = self.cliffs(runner).await?;
+        match kept {
+            Some(kept) => Ok(kept),
+            None => Ok(SplitDiagnostics::new(&dataset, &pairs, split, runner)
+                .await?
+                .into()),
+        }
+    }
+
+    /// The view of Split.
+    pub async fn splits_view(&self, runner: &impl Runner) -> Result<Arc<SplitsView>> {
+        let (chosen, (dataset, _, graph)) =
+            (self.chosen(runner).await?, self.cliffs(runner).await?);
+        let methods = self.settings().methods;
+        let is_partial = dataset.molecules.len() > QUICK_TO_COMPARE && !methods.compare_all;
+        let in_use = |method| chosen.iter().find(|own| own.summary.method == method);
+        let applies = |&method: &SplitMethod| match method {
+            _ if in_use(method).is_some() => true,
+            SplitMethod::Cliff | SplitMethod::Random => true,
+            SplitMethod::Scaffold | SplitMethod::Cluster => !is_partial,
+            SplitMethod::Time => {
+                methods.date_column.is_some() || !dataset.table.date_columns().is_empty()
+            }
+            SplitMethod::Imported => dataset.assignment.is_some(),
+        };
+        let mut all = Vec::from_iter(SplitMethod::OPTIONS.iter().map(|own| own.0).filter(applies));
+        all.sort_by_key(|&method| method != SplitMethod::Imported);
+
+        let (mut rows, mut used) = (Vec::new(), Vec::new());
+        for method in all {
+            let row = async {
+                let (split, summary) = match in_use(method) {
+                    Some(own) => (own.scored.0.clone(), own.summary.clone()),
+                    None => self.split(method, runner).await?,
+                };
+                let diagnostics = self.diagnostics(&split, runner).await?;
+                let supports = [&diagnostics.train_support, &diagnostics.test_support];
+                let row = SplitRow {
+                    summary,
+                    label_shift: diagnostics.label_shift,
+                    label_overlap: diagnostics.label_overlap,
+                    median_support: supports.map(|own| stats::quantile(own, 0.5)),
+                };
+                used.push((split, diagnostics));
+                Ok(row)
+            };
+            rows.push((method, row.await));
+        }
+        self.results.borrow_mut().diagnostics = used;
+
+        let (layout, mut shown) = (splits::GraphLayout::new(&dataset, &graph), Vec::new());
+        for Chosen {
+            summary,
+            scored: (split, _),
+        } in chosen.iter()
+        {
+            let diagnostics = self.diagnostics(split, runner).await?;
+            shown.push(SplitView {
+                summary: summary.clone(),
+                digest: self.results().digest(split)?,
+                labels: splits::labels(&dataset, &diagnostics),
+                support: splits::support(&diagnostics),
+                graph: splits::graph(&layout, split),
+            });
+        }
+        splits::share_scale(shown.iter_mut().map(|view| &mut view.labels));
+        splits::share_scale(shown.iter_mut().map(|view| &mut view.support));
+        let view = Arc::new(SplitsView {
+            rows,
+            is_partial,
+            shown,
+        });
+        self.results.borrow_mut().splits = Some(Arc::clone(&view));
+        Ok(view)
+    }
+}
+
+impl SplitsView {
+    /// Where a split is not what was asked for, or cannot be made.
+    pub fn notes(&self) -> Vec<String> {
+        let notes = |(method, row): &(SplitMethod, Result<SplitRow>)| {
+            let notes = row.as_ref().map_or_else(
+                |error| vec![error.to_string()],
+                |row| row.summary.notes.clone(),
+            );
+            Vec::from_iter(
+                notes
+                    .iter()
+                    .map(|note| format!("{}: {note}", method.label())),
+            )
+        };
+        self.rows.iter().flat_map(notes).collect()
+    }
+}

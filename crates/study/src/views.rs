@@ -1,0 +1,58 @@
+//! The views of Data and Cliffs.
+
+use cliffscope_core::{CliffSummary, DataSummary, Result, Runner, suspects};
+use cliffscope_figures::{Figure, cliffs, labels};
+use serde::{Deserialize, Serialize};
+
+use crate::Pipeline;
+
+/// What was read.
+#[derive(Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct DataView {
+    pub summary: DataSummary,
+    pub histogram: Figure,
+    /// Where an imported split came from.
+    pub split_origin: Option<String>,
+    /// The names of the imported models.
+    pub models: Vec<String>,
+}
+
+/// Where the cliffs are.
+#[derive(Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct CliffView {
+    pub summary: CliffSummary,
+    pub suspects: usize,
+    pub salt_effects: usize,
+    pub landscape: Figure,
+    pub endpoints: Figure,
+    pub quartiles: Figure,
+}
+
+impl Pipeline {
+    /// The view of Data.
+    pub async fn data_view(&self, runner: &impl Runner) -> Result<DataView> {
+        let (dataset, imports) = (self.dataset(runner).await?, self.imports(runner).await?);
+        Ok(DataView {
+            summary: dataset.summary(),
+            histogram: labels::histogram(&dataset),
+            split_origin: dataset.assignment.as_ref().map(|own| own.origin.clone()),
+            models: imports.models.iter().map(|own| own.name.clone()).collect(),
+        })
+    }
+
+    /// The view of Cliffs.
+    pub async fn cliff_view(&self, runner: &impl Runner) -> Result<CliffView> {
+        let (dataset, pairs, graph) = &self.cliffs(runner).await?;
+        let summary = graph.summary(dataset, pairs);
+        Ok(CliffView {
+            suspects: suspects(dataset, pairs, graph).len(),
+            salt_effects: graph.salt_effects.len(),
+            landscape: cliffs::landscape(dataset, pairs, graph),
+            endpoints: cliffs::endpoints(dataset, graph),
+            quartiles: cliffs::quartile_layout(dataset, graph, &summary),
+            summary,
+        })
+    }
+}
