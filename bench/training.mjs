@@ -27,7 +27,7 @@ async function setUp(page, file, model) {
   await page.locator(".drop-zone input").setInputFiles(file);
   await press(page, "Train");
   await page.getByText("More settings").click();
-  for (const name of ["fixed", "adaptive", "Also on a random split"]) {
+  for (const name of ["fixed", "adaptive", "Also on the random split"]) {
     await page.getByRole("checkbox", { name, exact: true }).uncheck();
   }
   await page.getByLabel("Seeds").fill("40");
@@ -174,6 +174,7 @@ export async function webgpu(_data, browser) {
     const page = await open(browser);
     await setUp(page, file, model);
     await page.getByLabel("Epochs", { exact: true }).fill(String(epochs));
+    await page.keyboard.press("Enter");
     const steps = epochs * Math.ceil(molecules / Number(await page.getByLabel("Batch size").inputValue()));
     await page.getByLabel("Device").selectOption("gpu");
     const adapter = await page.getByLabel("Device").locator("option:checked").textContent();

@@ -1,6 +1,6 @@
 //! The frame around the steps.
 
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use crate::components::Activity;

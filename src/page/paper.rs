@@ -1,13 +1,14 @@
 //! The paper's figures beside ours, while its settings are in force.
 
 use cliffscope_core::Settings;
-use cliffscope_core::SplitMethod;
-use cliffscope_web::protocol::{SeriesView, Step};
+use cliffscope_study::{Cell, SeriesView, Sheet, Step};
 use leptos::prelude::*;
 
-use crate::components::{Cell, DataTable, Sheet};
+use crate::components::DataTable;
 use crate::examples::{BACKBONES, Published};
 use crate::study::Study;
+
+const TITLE: &str = "Beside the paper";
 
 fn in_force(study: Study) -> Option<&'static Published> {
     let (paper, settings) = (&study.source.get().example?.paper, study.settings());
@@ -50,14 +51,14 @@ pub fn BesideThePaper(step: Step) -> impl IntoView {
             "The paper’s table 4. Its split is far from the most that can be exposed, so exposure \
              is set to its coverage.",
         ),
-        Step::Evaluate => (
+        Step::Evaluate | Step::Audit => (
             errors,
             "The paper’s table 2. Its models are large networks, on another test set of the same \
              size and coverage; ours are small.",
         ),
     };
-    let sheet = Signal::derive(move || sheet(study, in_force(study)?));
-    view! { <DataTable title="Beside the paper" sheet note /> }
+    let sheet = Signal::derive(move || Some(sheet(study, in_force(study)?)?.noted(note)));
+    view! { <DataTable sheet /> }
 }
 
 fn graph(study: Study, paper: &Published) -> Option<Sheet> {
@@ -80,6 +81,7 @@ fn graph(study: Study, paper: &Published) -> Option<Sheet> {
     ];
     let published = [paper.mean_differences, paper.mean_similarities].map(|means| means.map(Some));
     Some(Sheet::new(
+        TITLE,
         "Source|Molecules on cliffs|Cliffs|Difference Q1|Q2|Q3|Q4|Similarity Q1|Q2|Q3|Q4",
         vec![
             row("Paper", [paper.nodes, paper.edges], published),
@@ -90,7 +92,7 @@ fn graph(study: Study, paper: &Published) -> Option<Sheet> {
 
 fn split(study: Study, paper: &Published) -> Option<Sheet> {
     let views = study.splits.get()?;
-    let ours = &views.first()?.summary;
+    let ours = &views.shown.first()?.summary;
     let row = |name: &str, sizes: [usize; 3], coverage, test_test, most: Cell| {
         let rest = [Cell::percent(coverage, ""), Cell::count(test_test), most];
         [Cell::text(name)]
@@ -100,6 +102,7 @@ fn split(study: Study, paper: &Published) -> Option<Sheet> {
             .collect()
     };
     Some(Sheet::new(
+        TITLE,
         "Source|Train|Validation|Test|Coverage|Test–test cliffs|Most that can be exposed",
         vec![
             row(
@@ -129,10 +132,7 @@ fn errors(study: Study, paper: &Published) -> Option<Sheet> {
             .chain(cells)
             .collect()
     });
-    let on_cliffs = view
-        .series
-        .iter()
-        .filter(|own| own.method == SplitMethod::Cliff);
+    let on_cliffs = view.series.iter().filter(|own| !own.is_control);
     let ours = on_cliffs.map(|SeriesView { name, metrics, .. }| {
         let measures = metrics.group_mae[1..]
             .iter()
@@ -144,6 +144,7 @@ fn errors(study: Study, paper: &Published) -> Option<Sheet> {
             .collect()
     });
     Some(Sheet::new(
+        TITLE,
         "Model|MAE Q1|Q2|Q3|Q4|Q4/Q1|MAE",
         published.chain(ours).collect(),
     ))

@@ -1,7 +1,8 @@
 //! Where a table comes from: dropped, chosen, pasted, or an example.
 
+use cliffscope_core::Role;
 use cliffscope_core::text::counted;
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -10,19 +11,30 @@ use wasm_bindgen::JsCast;
 use crate::components::FileButton;
 use crate::examples::{EXAMPLES, Example};
 use crate::paper::PaperButton;
-use crate::study::Study;
+use crate::study::{Attached, Study};
 use crate::training::Predicting;
 
 #[component]
 pub fn SourceBar() -> impl IntoView {
     let study = Study::current();
     let predicting = Predicting::current();
-    let open = move |name: String, file| {
-        if name.to_lowercase().ends_with(".safetensors") {
+    let open = move |files: Vec<Attached>| {
+        let is_model = |own: &Attached| own.name.to_lowercase().ends_with(".safetensors");
+        let (models, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_model);
+        for model in models {
             study.step.set(Step::Train);
-            return predicting.load(name, file);
+            predicting.load(model.name, model.blob);
         }
-        study.open_file(name, file)
+        if files.len() > 1 {
+            study.step.set(Step::Audit);
+        }
+        let is_addition = |own: &Attached| Role::by_name(&own.name).is_some();
+        let is_own = study.source.read_untracked().example.is_none();
+        match files.len() {
+            0 => {}
+            _ if is_own && files.iter().all(is_addition) => study.add_files(files),
+            _ => study.open_files(files),
+        }
     };
     let is_dragging = listen_on_window(study, open);
     let dialog = NodeRef::<html::Dialog>::new();
@@ -72,8 +84,8 @@ pub fn SourceBar() -> impl IntoView {
                 <PaperButton />
             </div>
             <div class="drop-zone" class:active=is_dragging>
-                <span>"Drop your CSV or TSV here"</span>
-                <FileButton label="Choose a file" primary=true open />
+                <span>"Drop CSV, SDF or xlsx files here"</span>
+                <FileButton label="Choose a file" primary=true multiple=true open />
                 <button on:click=move |_| { dialog.get().map(|dialog| dialog.show_modal()); }>"Paste"</button>
             </div>
             <PasteDialog dialog />
@@ -106,7 +118,7 @@ fn PasteDialog(dialog: NodeRef<html::Dialog>) -> impl IntoView {
 }
 
 /// Takes a drop or a paste anywhere on the page, and says when a file hovers over it.
-fn listen_on_window(study: Study, open: impl Fn(String, Blob) + 'static) -> RwSignal<bool> {
+fn listen_on_window(study: Study, open: impl Fn(Vec<Attached>) + 'static) -> RwSignal<bool> {
     let is_dragging = RwSignal::new(false);
     window_event_listener(ev::dragover, move |event| {
         event.prevent_default();
@@ -116,8 +128,13 @@ fn listen_on_window(study: Study, open: impl Fn(String, Blob) + 'static) -> RwSi
     window_event_listener(ev::drop, move |event| {
         event.prevent_default();
         is_dragging.set(false);
-        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
-            open(file.name(), web_sys::Blob::from(file).into());
+        let files = Attached::all(event.data_transfer().and_then(|data| data.files()));
+        let target = event
+            .target()
+            .and_then(|own| own.dyn_into::<web_sys::Element>().ok());
+        match target.and_then(|own| own.closest(".files").ok()?) {
+            Some(_) => study.add_files(files),
+            None => open(files),
         }
     });
     window_event_listener(ev::paste, move |event| {
@@ -143,5 +160,5 @@ fn listen_on_window(study: Study, open: impl Fn(String, Blob) + 'static) -> RwSi
 }
 
 fn open_text(study: Study, text: &str) {
-    study.open_file("Pasted table".into(), Blob::new(text));
+    study.open_files(vec![Attached::new("Pasted table".into(), Blob::new(text))]);
 }

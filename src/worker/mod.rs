@@ -1,22 +1,18 @@
 //! The analysis worker. The first one owns the study's results; those that it starts only help.
 
-mod evaluation;
-mod lists;
-mod pipeline;
+mod orders;
 mod pool;
-mod questions;
-mod tasks;
 
 use std::rc::Rc;
 
 use cliffscope_core::{Error, PartRunner};
+use cliffscope_study::Pipeline;
 use futures::future::{AbortHandle, abortable};
 use gloo_worker::{HandlerId, Spawnable, Worker, WorkerBridge, WorkerScope};
 use serde_bytes::ByteBuf;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::protocol::{Reply, Request};
-use pipeline::Pipeline;
 use pool::Pool;
 
 #[derive(Default)]
@@ -59,15 +55,14 @@ impl Worker for Analysis {
         let scope = scope.clone();
         let reply = move |reply| scope.respond(asker, reply);
         match request {
-            Request::Open(bytes) => {
+            Request::Open(files) => {
                 self.stop();
-                self.pipeline = Rc::default();
-                self.pipeline.open(&bytes);
+                self.pipeline = Pipeline::new(files).into();
             }
             Request::Stop => self.stop(),
             Request::Analyse(order) => {
                 self.stop();
-                self.pipeline.forget_what_changes(&order.settings);
+                self.pipeline.set(&order.settings);
                 let (pipeline, pool) = (Rc::clone(&self.pipeline), Rc::clone(&self.pool));
                 let (job, handle) = abortable(async move {
                     let send = |report| {
@@ -76,9 +71,7 @@ impl Worker for Analysis {
                             report,
                         })
                     };
-                    pipeline
-                        .run(&order, &pool.runner(order.helpers, &send))
-                        .await;
+                    orders::carry_out(&pipeline, &order, &pool.runner(order.helpers, &send)).await;
                 });
                 self.running = Some(handle);
                 spawn_local(async move { job.await.unwrap_or_default() });
@@ -86,7 +79,7 @@ impl Worker for Analysis {
             Request::Ask { ticket, question } => {
                 let (results, pool) = (self.pipeline.results(), Rc::clone(&self.pool));
                 spawn_local(async move {
-                    let answer = questions::answer(&results, question, &pool).await;
+                    let answer = orders::answer(&results, question, &pool).await;
                     reply(Reply::Answer { ticket, answer });
                 });
             }

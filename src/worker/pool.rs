@@ -121,12 +121,6 @@ pub struct PoolRunner<'a> {
 }
 
 impl PoolRunner<'_> {
-    /// Names work that has no parts, after a pause in which it may be stopped.
-    pub async fn begin(&self, activity: &str) {
-        self.report(activity, None);
-        self.pool.pause().await;
-    }
-
     fn report(&self, activity: &str, share: Option<f64>) {
         let activity = activity.into();
         (self.send)(Report::Progress(Progress { activity, share }));
@@ -134,6 +128,11 @@ impl PoolRunner<'_> {
 }
 
 impl Runner for PoolRunner<'_> {
+    async fn begin(&self, activity: &str) {
+        self.report(activity, None);
+        self.pool.pause().await;
+    }
+
     async fn run<J: Job>(
         &self,
         job: &J,

@@ -22,16 +22,17 @@ class User {
     await field.press("Enter");
   }
 
-  async drop(name, text) {
-    const dataTransfer = await this.page.evaluateHandle(
-      ([name, text]) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([text], name));
-        return transfer;
-      },
-      [name, text],
-    );
-    await this.page.locator(".drop-zone").dispatchEvent("drop", { dataTransfer });
+  drop(name, text) {
+    return this.dropAll({ [name]: text });
+  }
+
+  async dropAll(files, place = ".drop-zone") {
+    const dataTransfer = await this.page.evaluateHandle((files) => {
+      const transfer = new DataTransfer();
+      for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+      return transfer;
+    }, files);
+    await this.page.locator(place).dispatchEvent("drop", { dataTransfer });
   }
 
   async download(button) {

@@ -97,5 +97,11 @@ fn bench(tools: &Tools, data: &str, names: &[String]) -> Result<()> {
     let data = std::path::absolute(data)?;
     build_both(tools)?;
     let sh = tools.with_python("bench/requirements.txt")?;
+    // Its own requirements would replace RDKit with an old build.
+    cmd!(
+        sh,
+        "python -m pip install --quiet --no-deps MoleculeACE==3.0.0"
+    )
+    .run()?;
     Ok(cmd!(sh, "node bench/run.mjs {data} {names...}").run()?)
 }

@@ -1,8 +1,10 @@
 //! Lists of molecules and pairs, a page at a time.
 
-use cliffscope_core::text::{count, number, value};
+use cliffscope_core::Fact;
+use cliffscope_core::text::{count, value};
 use cliffscope_figures::Ink;
-use cliffscope_web::protocol::{Answer, Entry, Export, Fact, List, Member, Question, Step};
+use cliffscope_study::{Entry, Export, List, Member, Step};
+use cliffscope_web::protocol::{Answer, Question};
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -151,28 +153,16 @@ fn shape(layout: Layout) -> (&'static str, usize) {
 #[component]
 pub fn Card(entry: Entry) -> impl IntoView {
     let theme = theme::current();
-    let member = |Member {
-                      row,
-                      name,
-                      smiles,
-                      value: own,
-                      drawing,
-                  }| {
+    let member = |own: Member| {
+        let caption = own.caption();
         view! {
             <div class="member">
-                {picture(smiles, drawing)}
-                <p><strong>{value(own)}</strong> <span title=name.clone()>"row " {row} {(!name.is_empty()).then(|| format!(" · {name}"))}</span></p>
+                {picture(own.smiles, own.drawing)}
+                <p><strong>{value(own.value)}</strong> <span title=own.name>{caption}</span></p>
             </div>
         }
     };
-    let fact = |(label, fact): (String, Fact)| {
-        let text = match fact {
-            Fact::Count(own) => count(own),
-            Fact::Number(own) => number(own),
-            Fact::Text(own) => own,
-        };
-        view! { <span>{label} " " <b>{text}</b></span> }
-    };
+    let fact = |(label, fact): (String, Fact)| view! { <span>{label} " " <b>{fact.to_string()}</b></span> };
     let group = move |group: u8| {
         let colour = move || Ink::Group(group).css(theme.get());
         view! { <b><i class="swatch" style:background=colour></i>"Q" {group}</b> }

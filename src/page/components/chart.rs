@@ -1,6 +1,7 @@
 //! A figure on a canvas. Pointing at a dot shows its molecules; dragging a box selects.
 
 use cliffscope_figures::{Dot, Figure, Placement, Region, Theme};
+use cliffscope_study::List;
 use cliffscope_web::protocol::Question;
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -128,7 +129,13 @@ pub fn Chart(
         );
         Some(view! { <div class="selection" style=style></div> })
     };
-    let question = Signal::derive(move || pointed.get().map(|dot| Question::Describe(dot.subject)));
+    let question = Signal::derive(move || {
+        pointed.get().map(|dot| Question::Entries {
+            list: List::Dot(dot.subject),
+            skip: 0,
+            take: 1,
+        })
+    });
     let described = answer_to(study.step.get_untracked(), question);
     let tooltip = move || {
         let [x, y] = placement.get()?.pixel(pointed.get()?.at);

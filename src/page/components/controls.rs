@@ -1,12 +1,11 @@
 //! Inputs. Most are bound to one setting.
 
 use cliffscope_core::{Named, Settings};
-use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::{ev, html};
 use web_sys::HtmlInputElement;
 
-use crate::study::{GRACE, Status, Study};
+use crate::study::{Attached, GRACE, Status, Study};
 
 /// A slider with a number beside it. The figures follow while it is dragged.
 #[component]
@@ -111,25 +110,27 @@ pub fn NumberInput(
     }
 }
 
-/// A button that asks for a file. `open` gets its name and its content.
+/// A button that asks for files. `open` gets their names and their contents.
 #[component]
 pub fn FileButton(
     label: &'static str,
     #[prop(optional)] primary: bool,
-    open: impl Fn(String, Blob) + 'static,
+    #[prop(optional)] multiple: bool,
+    open: impl Fn(Vec<Attached>) + 'static,
 ) -> impl IntoView {
     let chooser = NodeRef::<html::Input>::new();
     let chosen = move |event: ev::Event| {
         let input: HtmlInputElement = event_target(&event);
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            open(file.name(), web_sys::Blob::from(file).into());
+        let files = Attached::all(input.files());
+        if !files.is_empty() {
+            open(files);
         }
         // So that the same file can be chosen again after it was edited.
         input.set_value("");
     };
     view! {
         <button class:primary=primary on:click=move |_| chooser.get().iter().for_each(|input| input.click())>{label}</button>
-        <input type="file" hidden node_ref=chooser on:change=chosen />
+        <input type="file" hidden multiple=multiple node_ref=chooser on:change=chosen />
     }
 }
 

@@ -1,7 +1,7 @@
 //! What every step has around its results: the finding, or why there is none yet.
 
-use cliffscope_core::{Candidate, DecimalMark, Error, Named};
-use cliffscope_web::protocol::Step;
+use cliffscope_core::{Candidate, DecimalMark, Error, Named, SplitMethod};
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use crate::study::{Status, Study};
@@ -68,6 +68,16 @@ fn remedy(study: Study, step: Step) -> AnyView {
         }
         Status::Failed(Error::WhichDecimalMark { .. }) => {
             DecimalMark::OPTIONS.iter().map(mark).collect()
+        }
+        Status::Failed(Error::TooFewScaffolds { .. }) => {
+            let by_cluster = move || study.edit(|s| s.methods.chosen = Some(SplitMethod::Cluster));
+            vec![button("Split by clusters".into(), Box::new(by_cluster))]
+        }
+        Status::Failed(Error::InFile { .. } | Error::Import(_)) if step != Step::Audit => {
+            vec![button(
+                "Show the files".into(),
+                Box::new(move || study.step.set(Step::Audit)),
+            )]
         }
         Status::Failed(_) if study.columns.read().names.is_empty() => Vec::new(),
         Status::Failed(_) => Step::ALL

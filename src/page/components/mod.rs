@@ -12,4 +12,4 @@ pub use controls::{
     Checkbox, FileButton, NumberField, NumberInput, Select, Slider, Tabs, named_select,
 };
 pub use frame::{Activity, Notes, StepFrame};
-pub use table::{Cell, DataTable, Sheet};
+pub use table::DataTable;

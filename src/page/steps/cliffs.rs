@@ -4,12 +4,11 @@ use cliffscope_core::CliffSummary;
 use cliffscope_core::text::{count, counted, number};
 use cliffscope_figures::cliffs::Plane;
 use cliffscope_figures::{Ink, Region};
-use cliffscope_web::protocol::{Export, List, Step};
+use cliffscope_study::{Cell, Export, List, Sheet, Step};
 use leptos::prelude::*;
 
 use crate::components::{
-    Brush, Cell, Chart, Checkbox, DataTable, EntryList, Layout, Notes, NumberField, Sheet, Slider,
-    StepFrame, Tabs,
+    Brush, Chart, Checkbox, DataTable, EntryList, Layout, NumberField, Slider, StepFrame, Tabs,
 };
 use crate::paper::BesideThePaper;
 use crate::study::Study;
@@ -77,7 +76,7 @@ fn Results() -> impl IntoView {
     };
     let note = Signal::derive(move || reading_aid(study).unwrap_or_default());
     view! {
-        <Notes notes=study.data.part(|view| view.summary.notes.clone()) />
+        <super::data::DataNotes />
         <BesideThePaper step=Step::Cliffs />
         <Show when=move || has(|summary| summary.similar_pairs)>
             <div class="grid cliffs">
@@ -85,7 +84,7 @@ fn Results() -> impl IntoView {
                 <Show when=move || has(|summary| summary.edge_count)>
                     <Chart figure=cliffs.part(|view| view.endpoints.clone()) brush=brush(Brushed::Endpoints) />
                     <Chart figure=cliffs.part(|view| view.quartiles.clone()) brush=brush(Brushed::Quartiles) />
-                    <DataTable title="Cliffs by quartile" sheet=cliffs.part(|view| sheet(&view.summary)) note />
+                    <DataTable sheet=cliffs.part(move |view| sheet(&view.summary).noted(note.get())) />
                 </Show>
             </div>
             <Pairs selection />
@@ -103,6 +102,7 @@ fn sheet(summary: &CliffSummary) -> Sheet {
         ]
     });
     Sheet::new(
+        "Cliffs by quartile",
         "Quartile|Cliffs|Mean difference|Mean similarity",
         rows.collect(),
     )
@@ -144,6 +144,7 @@ fn Pairs(selection: Selection) -> impl IntoView {
             format!("Cliff pairs ({})", count(view.summary.edge_count)),
             format!("Suspect labels ({})", count(view.suspects)),
             format!("Salt effects ({})", count(view.salt_effects)),
+            "By SALI".into(),
         ]
     });
     let list = move || {
@@ -161,12 +162,14 @@ fn Pairs(selection: Selection) -> impl IntoView {
             (List::Cliffs(filter), Layout::Pairs, "listed-cliffs.csv"),
             (List::Suspects, Layout::Molecules, "suspects.csv"),
             (List::SaltEffects, Layout::Pairs, "salt-effects.csv"),
+            (List::Sali, Layout::Pairs, "sali.csv"),
         ][chosen.get()]
     };
     let explanations = [
         "The most severe first, aligned, with the differing atoms marked. Drag a box on a figure to list only its cliffs.",
         "Molecules that lie across a cliff from most of their neighbours. Check them at the source: an optimal split favours them.",
         "Similar pairs that are forms of one parent. They are no cliffs, and a split keeps them on one side.",
+        "Up to 1,000 similar pairs by their difference over 1 − similarity. Pairs with one fingerprint come first, by difference.",
     ];
     view! {
         <section class="panel listing">

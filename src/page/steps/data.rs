@@ -1,12 +1,12 @@
 //! Data: what was read?
 
-use cliffscope_core::DataSummary;
 use cliffscope_core::text::count;
-use cliffscope_web::protocol::{List, Step};
+use cliffscope_core::{DataSummary, Filter, Named, Relation, Transform};
+use cliffscope_study::{Cell, List, Sheet, Step};
 use leptos::prelude::*;
 
 use crate::components::{
-    Cell, Chart, DataTable, EntryList, Layout, Notes, Select, Sheet, StepFrame, Tabs, named_select,
+    Chart, Checkbox, DataTable, EntryList, Layout, Notes, Select, StepFrame, Tabs, named_select,
 };
 use crate::study::Study;
 
@@ -22,14 +22,114 @@ pub fn Data() -> impl IntoView {
     let finding = data.part(|view| view.summary.sentence());
     view! {
         <StepFrame step=Step::Data finding controls=controls()>
-            <Notes notes=data.part(|view| view.summary.notes.clone()) />
+            <DataNotes />
             <div class="grid two">
                 <Chart figure=data.part(|view| view.histogram.clone()) />
-                <DataTable title="What was read" sheet=data.part(|view| sheet(&view.summary))
-                    note="Rows are numbered as a spreadsheet shows them. Each keeps its place in every export." />
+                <DataTable sheet=data.part(|view| sheet(&view.summary)) />
             </div>
             <Rows />
         </StepFrame>
+    }
+}
+
+/// The remarks on the data, and the button for a transform that one of them proposes.
+#[component]
+pub fn DataNotes() -> impl IntoView {
+    let study = Study::current();
+    let apply = move |transform: Transform| {
+        let click = move |_| study.edit(|s| s.labels.transform = transform);
+        view! { <p><button class="primary" on:click=click>"Apply " {transform.label()}</button></p> }
+    };
+    view! {
+        <Notes notes=study.data.part(|view| view.summary.notes.clone()) />
+        {move || study.data.get()?.summary.proposed_transform.map(apply)}
+    }
+}
+
+#[component]
+fn Filters() -> impl IntoView {
+    let study = Study::current();
+    let (picked, typed) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let relation = RwSignal::new(Relation::Is);
+    let position = move || {
+        study
+            .columns
+            .read()
+            .names
+            .iter()
+            .position(|own| *own == picked.get())
+            .unwrap_or(0)
+    };
+    let column = Signal::derive(move || {
+        study
+            .columns
+            .read()
+            .names
+            .get(position())
+            .cloned()
+            .unwrap_or_default()
+    });
+    let columns = Signal::derive(move || {
+        Vec::from_iter(
+            study
+                .columns
+                .get()
+                .names
+                .into_iter()
+                .map(|own| (own.clone(), own)),
+        )
+    });
+    let relations = Vec::from_iter(
+        Relation::OPTIONS
+            .iter()
+            .map(|own| (own.1.to_string(), own.2.to_string())),
+    );
+    let levels = move || {
+        let levels = study
+            .columns
+            .read()
+            .levels
+            .get(position())
+            .cloned()
+            .unwrap_or_default();
+        levels
+            .into_iter()
+            .map(|own| view! { <option value=own></option> })
+            .collect_view()
+    };
+    let add = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let (column, relation, value) = (column.get(), relation.get(), typed.get().trim().into());
+        study.edit(|s| {
+            s.labels.filters.push(Filter {
+                column,
+                relation,
+                value,
+            })
+        });
+        typed.set(String::new());
+    };
+    let in_force = move |filter: Filter| {
+        let label = filter.to_string();
+        let remove = move |_| study.edit(|s| s.labels.filters.retain(|other| *other != filter));
+        view! { <button aria-label=format!("Remove the filter {label}") on:click=remove>{label.clone()} " ×"</button> }
+    };
+    view! {
+        {move || study.settings().labels.filters.into_iter().map(in_force).collect_view()}
+        <details>
+            <summary>"Filter rows"</summary>
+            <form class="controls" on:submit=add>
+                <Select label="Keep rows where" options=columns value=column choose=move |name| picked.set(name) />
+                <Select label="Condition" options=relations value=Signal::derive(move || relation.get().name().to_string())
+                    choose=move |sign: String| relation.set(Relation::from_name(&sign).unwrap_or(Relation::Is)) />
+                <label class="control">
+                    <span>"Value"</span>
+                    <input type="text" list="levels" placeholder="empty" bind:value=typed />
+                    <datalist id="levels">{levels}</datalist>
+                </label>
+                <button>"Add the filter"</button>
+            </form>
+        </details>
     }
 }
 
@@ -44,7 +144,15 @@ fn controls() -> AnyView {
             .map(|name| (name.clone(), name))
             .collect()
     };
-    let structures = Signal::derive(move || study.columns.get().structures);
+    let structures = Signal::derive(move || {
+        let found = study.columns.read().structures.clone();
+        study
+            .settings()
+            .structures
+            .column
+            .or(found)
+            .unwrap_or_default()
+    });
     let target = Signal::derive(move || {
         let found = || Some(study.data.get()?.summary.target.name.clone());
         study
@@ -67,9 +175,15 @@ fn controls() -> AnyView {
         <Select label="Structures" options=Signal::derive(all) value=structures
             choose=move |name| study.edit(|s| s.structures.column = Some(name)) />
         <Select label="Target" options=Signal::derive(numeric) value=target
-            choose=move |name| study.edit(|s| (s.labels.column, s.labels.decimal_mark) = (Some(name), None)) />
+            choose=move |name| study.edit(|s| {
+                (s.labels.column, s.labels.decimal_mark) = (Some(name), None);
+                s.labels.transform = Transform::None;
+            }) />
         {named_select("Transform", |s| &mut s.labels.transform)}
         {named_select("Replicates", |s| &mut s.labels.replicates)}
+        <Checkbox label="Strip salts" hint="Replaces each structure by its largest organic part, neutralised"
+            field=|s| &mut s.structures.strip_salts />
+        <Filters />
     }
     .into_any()
 }
@@ -82,7 +196,7 @@ fn sheet(summary: &DataSummary) -> Sheet {
         row("Rows", "", Cell::count(summary.rows)),
         row(
             "Skipped",
-            "no structure that parses, or no number",
+            "no structure that parses, no exact number, or filtered out",
             Cell::count(summary.skipped_rows),
         ),
         row(
@@ -100,7 +214,9 @@ fn sheet(summary: &DataSummary) -> Sheet {
             spread,
         ),
     ];
-    Sheet::new("Figure|Value", rows)
+    Sheet::new("What was read", "Figure|Value", rows).noted(
+        "Rows are numbered as a spreadsheet shows them. Each keeps its place in every export.",
+    )
 }
 
 #[component]

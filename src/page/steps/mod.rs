@@ -1,12 +1,13 @@
 //! The steps, one to a file.
 
+mod audit;
 mod cliffs;
 mod data;
 mod evaluate;
 mod split;
 mod train;
 
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 pub fn title(step: Step) -> &'static str {
@@ -16,6 +17,7 @@ pub fn title(step: Step) -> &'static str {
         Step::Split => "Split",
         Step::Train => "Train",
         Step::Evaluate => "Evaluate",
+        Step::Audit => "Audit",
     }
 }
 
@@ -26,5 +28,6 @@ pub fn view(step: Step) -> AnyView {
         Step::Split => view! { <split::Splits /> }.into_any(),
         Step::Train => view! { <train::Train /> }.into_any(),
         Step::Evaluate => view! { <evaluate::Evaluate /> }.into_any(),
+        Step::Audit => view! { <audit::Audit /> }.into_any(),
     }
 }

@@ -2,31 +2,31 @@
 
 use cliffscope_core::{Named, SplitMethod};
 use cliffscope_figures::Figure;
-use cliffscope_web::protocol::{Export, METHODS, SplitView, Step};
+use cliffscope_study::{Export, SplitView, Step, sheets};
 use leptos::prelude::*;
 
-use crate::components::{Cell, Chart, DataTable, Notes, NumberField, Sheet, StepFrame, Tabs};
+use crate::components::{
+    Chart, DataTable, Notes, NumberField, Select, StepFrame, Tabs, named_select,
+};
 use crate::paper::BesideThePaper;
 use crate::study::Study;
 
 #[component]
 pub fn Splits() -> impl IntoView {
-    let splits = Study::current().splits;
-    let finding = splits.part(|views| views[0].summary.sentence());
-    let notes = splits.part(|views| {
-        let named = |view: &SplitView| {
-            let method = view.summary.method.label();
-            view.summary
-                .notes
-                .iter()
-                .map(|note| format!("{method}: {note}"))
-                .collect::<Vec<_>>()
-        };
-        views.iter().flat_map(named).collect()
+    let study = Study::current();
+    let splits = study.splits;
+    let finding = splits.part(|view| view.shown[0].summary.sentence());
+    let shown = Memo::new(move |last| {
+        let methods = splits
+            .get()
+            .map(|view| Vec::from_iter(view.shown.iter().map(|own| own.summary.method)));
+        methods.or(last.cloned()).unwrap_or_default()
     });
     let figures = move |(position, method): (usize, SplitMethod)| {
         let chart = move |pick: fn(&SplitView) -> &Figure| {
-            view! { <Chart figure=splits.part(move |views| pick(&views[position]).clone()) of=method.label() /> }
+            let figure =
+                Signal::derive(move || Some(pick(splits.get()?.shown.get(position)?).clone()));
+            view! { <Chart figure of=method.label() /> }
         };
         view! {
             <h3 class="row-title">{method.label()}</h3>
@@ -35,29 +35,78 @@ pub fn Splits() -> impl IntoView {
     };
     view! {
         <StepFrame step=Step::Split finding controls=controls()>
-            <Notes notes />
+            <Notes notes=splits.part(|view| view.notes()) />
             <BesideThePaper step=Step::Split />
-            <DataTable title="The splits compared" sheet=splits.part(|views| sheet(views))
-                note="A cliff is exposed when one end is in test, and covered when the other is in train. The \
-                      bound is proven for test sets with no cliff inside. Leaks are test molecules that are in \
-                      train too. Shift is the Wasserstein distance of test from training labels, in standard \
-                      deviations. Nearest is the median similarity to the nearest training molecule." />
-            <Downloads />
-            {METHODS.into_iter().enumerate().map(figures).collect_view()}
+            <DataTable sheet=splits.part(sheets::splits) />
+            <Show when=move || splits.get().is_some_and(|view| view.is_partial)>
+                <p class="caption">
+                    "On a table this large, scaffolds and clusters take a while. "
+                    <button class="link" on:click=move |_| study.edit(|s| s.methods.compare_all = true)>"Compare them too"</button>
+                </p>
+            </Show>
+            <Downloads methods=shown />
+            {move || shown.get().into_iter().enumerate().map(figures).collect_view()}
         </StepFrame>
     }
 }
 
+/// The choice of the split that Train, Evaluate and Audit use.
+#[component]
+pub fn MethodSelect() -> impl IntoView {
+    let study = Study::current();
+    let options = Signal::derive(move || {
+        let applies = |method: SplitMethod| match method {
+            SplitMethod::Time => !study.columns.read().dates.is_empty(),
+            SplitMethod::Imported => study
+                .data
+                .get()
+                .is_some_and(|view| view.split_origin.is_some()),
+            _ => true,
+        };
+        let offered = SplitMethod::OPTIONS.iter().filter(|own| applies(own.0));
+        Vec::from_iter(offered.map(|own| (own.1.to_string(), own.2.to_string())))
+    });
+    let value = Signal::derive(move || study.method().name().to_string());
+    let choose =
+        move |name: String| study.edit(|s| s.methods.chosen = SplitMethod::from_name(&name));
+    view! { <Select label="Split in use" options value choose /> }
+}
+
 fn controls() -> AnyView {
     const SIZE: &str = "A share below 1, or a number of molecules";
+    let study = Study::current();
+    let method = Memo::new(move |_| study.method());
+    let own = move || {
+        match method.get() {
+        SplitMethod::Cliff => view! {
+            <NumberField label="Exposure" placeholder="most" hint="A coverage to aim at, from 0 to 1; empty for the most possible"
+                get=|s| s.split.exposure set=|s, typed| s.split.exposure = typed />
+        }
+        .into_any(),
+        SplitMethod::Scaffold => named_select("Order", |s| &mut s.methods.scaffold_order).into_any(),
+        SplitMethod::Cluster => view! {
+            <NumberField label="Cluster threshold" hint="The least similarity of a cluster’s members to its centre"
+                get=|s| Some(s.methods.cluster_threshold)
+                set=|s, typed| s.methods.cluster_threshold = typed.unwrap_or(s.methods.cluster_threshold) />
+        }
+        .into_any(),
+        SplitMethod::Time => {
+            let dates = move || study.columns.get().dates;
+            let options = Signal::derive(move || Vec::from_iter(dates().into_iter().map(|own| (own.clone(), own))));
+            let value = Signal::derive(move || study.settings().methods.date_column.or(dates().into_iter().next()).unwrap_or_default());
+            view! { <Select label="Dates" options value choose=move |name| study.edit(|s| s.methods.date_column = Some(name)) /> }.into_any()
+        }
+        SplitMethod::Random | SplitMethod::Imported => ().into_any(),
+    }
+    };
     view! {
+        <MethodSelect />
         {super::cliffs::sliders()}
         <NumberField label="Test size" hint=SIZE get=|s| Some(s.split.test)
             set=|s, typed| s.split.test = typed.unwrap_or(s.split.test) />
         <NumberField label="Validation size" hint=SIZE get=|s| Some(s.split.val)
             set=|s, typed| s.split.val = typed.unwrap_or(s.split.val) />
-        <NumberField label="Exposure" placeholder="most" hint="A coverage to aim at, from 0 to 1; empty for the most possible"
-            get=|s| s.split.exposure set=|s, typed| s.split.exposure = typed />
+        {own}
         <NumberField label="Seed" hint="One seed gives one split, here and on the command line"
             get=|s| Some(s.split.seed as f64)
             set=|s, typed| s.split.seed = typed.map_or(s.split.seed, |seed| seed as u64) />
@@ -65,44 +114,20 @@ fn controls() -> AnyView {
     .into_any()
 }
 
-fn sheet(views: &[SplitView]) -> Sheet {
-    const CONSTANT: &str = "the labels do not vary";
-    let row = |view: &SplitView| {
-        let summary = &view.summary;
-        let exposed = Cell::count(summary.exposed_edges);
-        let mut cells = vec![Cell::text(summary.method.label())];
-        cells.extend(summary.sizes.map(Cell::count));
-        cells.extend([
-            exposed.with_hint(if summary.optimal && summary.edge_count > 0 {
-                "optimal"
-            } else {
-                ""
-            }),
-            Cell::count(summary.bound),
-            Cell::percent(summary.coverage, "there are no cliffs"),
-            Cell::count(summary.test_test_edges),
-            Cell::decimals(summary.partners_per_test_molecule, 2),
-            Cell::count(summary.leaked_molecules),
-            Cell::number(view.label_shift, CONSTANT),
-            Cell::percent(view.label_overlap, CONSTANT),
-        ]);
-        cells.extend(view.median_support.map(|median| Cell::decimals(median, 2)));
-        cells
-    };
-    Sheet::new(
-        "Split|Train|Validation|Test|Exposed cliffs|Bound|Coverage|Test–test cliffs|Partners per test molecule|\
-         Leaks|Label shift|Label overlap|Nearest, train|Nearest, test",
-        views.iter().map(row).collect(),
-    )
-}
-
 #[component]
-fn Downloads() -> impl IntoView {
+fn Downloads(methods: Memo<Vec<SplitMethod>>) -> impl IntoView {
     let study = Study::current();
     let chosen = RwSignal::new(0);
+    let names = Signal::derive(move || {
+        Vec::from_iter(methods.read().iter().map(|own| own.label().to_string()))
+    });
     let download = move |label, what, export: fn(SplitMethod) -> Export, ending: &'static str| {
         let click = move |_| {
-            let method = METHODS[chosen.get()];
+            let method = methods
+                .read()
+                .get(chosen.get())
+                .copied()
+                .unwrap_or(study.method());
             study.export(export(method), &format!("{}-{ending}", method.name()));
         };
         view! { <li><button class="primary" on:click=click>{label}</button><span>{what}</span></li> }
@@ -111,7 +136,7 @@ fn Downloads() -> impl IntoView {
         <section class="panel downloads">
             <header>
                 <h3>"Download"</h3>
-                <Tabs label="Split to download" names=METHODS.map(|m| m.label().to_string()).to_vec() chosen />
+                <Tabs label="Split to download" names chosen />
             </header>
             <ul>
                 {[

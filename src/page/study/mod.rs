@@ -1,22 +1,23 @@
 //! The study: a table, its settings, and the results that the worker has sent for them.
 
+mod files;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use cliffscope_core::{Error, Settings, SplitMethod, Table};
+use cliffscope_core::{Error, Settings, SplitMethod};
 use cliffscope_learn::{Run, Setup};
-use cliffscope_web::protocol::{
-    Answer, CliffView, Columns, DataView, EvaluationView, Export, Order, PackedTask, Progress,
-    Question, Report, Request, SplitView, Step,
+use cliffscope_study::{
+    AuditView, CliffView, Columns, DataView, EvaluationView, Export, SplitsView, Step,
 };
+use cliffscope_web::protocol::{Answer, Order, PackedTask, Progress, Question, Report, Request};
 use futures::channel::oneshot;
-use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::download;
 use crate::engine::Engine;
-use crate::examples::Example;
+pub use files::{Attached, Origin, Source};
 
 /// An outdated view stays this long, marked as busy, so that a dragged slider does not flicker.
 pub const GRACE: Duration = Duration::from_millis(350);
@@ -25,26 +26,6 @@ const MAX_WORKERS: usize = 8;
 /// How many workers may be busy at once.
 pub fn cores() -> usize {
     (window().navigator().hardware_concurrency() as usize).clamp(1, MAX_WORKERS)
-}
-
-#[derive(Clone, Default)]
-pub struct Source {
-    pub name: String,
-    pub example: Option<&'static Example>,
-}
-
-/// A table with its settings, to come back to.
-#[derive(Clone)]
-pub struct Origin {
-    pub source: Source,
-    settings: Settings,
-    file: Blob,
-}
-
-impl Origin {
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.file == other.file && self.settings == other.settings
-    }
 }
 
 /// Tasks for the training workers, and what they were made from.
@@ -99,8 +80,11 @@ pub struct Study {
     pub columns: RwSignal<Columns>,
     pub data: Slot<DataView>,
     pub cliffs: Slot<CliffView>,
-    pub splits: Slot<Vec<SplitView>>,
+    pub splits: Slot<SplitsView>,
     pub evaluation: Slot<EvaluationView>,
+    pub audit: Slot<AuditView>,
+    /// Kept to start a new worker with.
+    pub files: RwSignal<Vec<Attached>, LocalStorage>,
     settings: RwSignal<Settings>,
     /// The first step whose view does not answer the settings.
     outdated: RwSignal<Option<Step>>,
@@ -116,8 +100,8 @@ struct Link {
     answered: [u32; Step::ALL.len()],
     /// Counts the files opened, so that a slow one cannot replace a later one.
     opened: u32,
-    /// Kept to start a new worker with.
-    file: Option<Blob>,
+    /// The last step that the running order computes.
+    last: Option<Step>,
     worker_has_file: bool,
     /// As in [`Order`].
     tasks: Vec<(Setup, SplitMethod)>,
@@ -139,6 +123,8 @@ impl Study {
             cliffs: Slot(RwSignal::default()),
             splits: Slot(RwSignal::default()),
             evaluation: Slot(RwSignal::default()),
+            audit: Slot(RwSignal::default()),
+            files: RwSignal::new_local(Vec::new()),
             settings: RwSignal::default(),
             outdated: RwSignal::new(Some(Step::Data)),
             link: StoredValue::new_local(Link::default()),
@@ -159,6 +145,12 @@ impl Study {
                 study.end(Status::Broken(message));
             }
         });
+        Effect::new(move || {
+            let is_waiting = study.status.get() == Status::Done && !study.is_fresh(Step::Audit);
+            if is_waiting && study.step.get() == Step::Audit {
+                study.analyse();
+            }
+        });
         provide_context(study);
         study
     }
@@ -176,6 +168,15 @@ impl Study {
         self.outdated.get().is_none_or(|outdated| step < outdated)
     }
 
+    /// The method of the split in use.
+    pub fn method(self) -> SplitMethod {
+        let is_imported = self
+            .data
+            .get()
+            .is_some_and(|view| view.split_origin.is_some());
+        self.settings.read().methods.in_use(is_imported)
+    }
+
     /// Whether a step has a view to show, be it fresh or not.
     pub fn has_view(self, step: Step) -> bool {
         match step {
@@ -183,86 +184,13 @@ impl Study {
             Step::Cliffs => self.cliffs.get().is_some(),
             Step::Split | Step::Train => self.splits.get().is_some(),
             Step::Evaluate => self.evaluation.get().is_some(),
+            Step::Audit => self.audit.get().is_some(),
         }
     }
 
     /// Makes the running effect depend on a step's view.
     pub fn track_view(self, step: Step) {
         self.has_view(step);
-    }
-
-    pub fn open_example(self, example: &'static Example) {
-        let source = Source {
-            name: example.name.into(),
-            example: Some(example),
-        };
-        self.open(source, Settings::default(), example.fetch());
-    }
-
-    pub fn open_file(self, name: String, file: Blob) {
-        self.open(
-            Source {
-                name,
-                example: None,
-            },
-            Settings::default(),
-            async { Ok(file) },
-        );
-    }
-
-    pub fn return_to(
-        self,
-        Origin {
-            source,
-            settings,
-            file,
-        }: Origin,
-    ) {
-        self.open(source, settings, async { Ok(file) });
-    }
-
-    fn open(
-        self,
-        source: Source,
-        settings: Settings,
-        file: impl Future<Output = Result<Blob, String>> + 'static,
-    ) {
-        self.source.set(source);
-        self.settings.set(settings);
-        self.columns.set(Columns::default());
-        self.outdated.set(Some(Step::Data));
-        self.end(Status::Working);
-        self.link.update_value(|link| {
-            (link.file, link.worker_has_file) = (None, false);
-            link.opened += 1;
-            link.engine
-                .get_or_insert_with(|| Engine::start(move |r, report| self.receive(r, report)));
-        });
-        let opened = self.link.with_value(|link| link.opened);
-        spawn_local(async move {
-            let read = async {
-                let file = file.await?;
-                Table::check_size(file.size()).map_err(|error| error.to_string())?;
-                let bytes = gloo_file::futures::read_as_bytes(&file).await;
-                Ok((
-                    file,
-                    bytes.map_err(|error| format!("The file cannot be read: {error}."))?,
-                ))
-            };
-            match read.await {
-                _ if self.link.with_value(|link| link.opened) != opened => {}
-                Err(message) => self.end(Status::Broken(message)),
-                Ok((file, bytes)) => {
-                    self.send(Request::Open(bytes.into()));
-                    self.link.update_value(|link| {
-                        (link.file, link.worker_has_file) = (Some(file), true)
-                    });
-                    if self.status.get_untracked() == Status::Working {
-                        self.analyse();
-                    }
-                }
-            }
-        });
     }
 
     /// Changes the settings, and recomputes what depends on the change.
@@ -305,40 +233,14 @@ impl Study {
     fn hand_over(self, tasks: Result<Vec<PackedTask>, Error>) {
         let link = &mut *self.link.write_value();
         link.tasks.clear();
-        if let (Some(trainer), Some(file)) = (link.trainer.take(), link.file.clone()) {
-            let (source, settings) = (self.source.get_untracked(), self.settings.get_untracked());
+        if let Some(trainer) = link.trainer.take() {
             // The trainer may have been stopped.
-            trainer
-                .send((
-                    tasks,
-                    Origin {
-                        source,
-                        settings,
-                        file,
-                    },
-                ))
-                .unwrap_or_default();
+            trainer.send((tasks, self.origin())).unwrap_or_default();
         }
     }
 
     pub fn stop(self) {
         self.end(Status::Stopped);
-    }
-
-    /// Goes on after a stop, or starts again after a failure of the worker.
-    pub fn resume(self) {
-        let (file, worker_has_file) = self
-            .link
-            .with_value(|l| (l.file.clone(), l.worker_has_file));
-        let (source, settings) = (self.source.get_untracked(), self.settings.get_untracked());
-        match (file, source.example) {
-            (Some(file), _) if !worker_has_file => self.open(source, settings, async { Ok(file) }),
-            (None, Some(example)) => self.open(source, settings, example.fetch()),
-            (None, None) if self.status.get_untracked() == Status::Stopped => {
-                self.status.set(Status::Working)
-            }
-            _ => self.analyse(),
-        }
     }
 
     /// Ends the running order, and takes down what it had not replaced.
@@ -358,13 +260,23 @@ impl Study {
         let Some(from) = self.outdated.get_untracked().filter(|_| has_file) else {
             return;
         };
-        self.link.update_value(|link| link.revision += 1);
+        // An order that ends with Evaluate must have something to answer.
+        let from = if self.step.get_untracked() == Step::Audit {
+            from
+        } else {
+            from.min(Step::Evaluate)
+        };
+        let shown = self.step.get_untracked();
+        self.link.update_value(|link| {
+            link.revision += 1;
+            link.last = Some(shown.max(Step::Evaluate));
+        });
         let revision = self.link.with_value(|link| link.revision);
         let order = self.link.with_value(|link| Order {
             revision,
             settings: self.settings.get_untracked(),
             from,
-            shown: self.step.get_untracked(),
+            shown,
             helpers: cores() - 1,
             tasks: link.tasks.clone(),
             runs: link.runs.clone(),
@@ -387,6 +299,7 @@ impl Study {
                     Step::Cliffs => self.cliffs.0.set(None),
                     Step::Split | Step::Train => self.splits.0.set(None),
                     Step::Evaluate => self.evaluation.0.set(None),
+                    Step::Audit => self.audit.0.set(None),
                 }
             }
         }
@@ -398,19 +311,20 @@ impl Study {
         }
         let step = match report {
             Report::Progress(progress) => return self.progress.set(Some(progress)),
-            Report::Columns(columns) => return self.columns.set(columns),
+            Report::Columns(columns) => return self.show_columns(columns),
             Report::Tasks(tasks) => return self.hand_over(tasks),
             Report::Failed(error) => return self.end(Status::Failed(error)),
             Report::Data(view) => self.data.fill(view, Step::Data),
             Report::Cliffs(view) => self.cliffs.fill(view, Step::Cliffs),
             Report::Split(view) => self.splits.fill(view, Step::Split),
             Report::Evaluate(view) => self.evaluation.fill(view, Step::Evaluate),
+            Report::Audit(view) => self.audit.fill(view, Step::Audit),
         };
         self.link
             .update_value(|link| link.answered[step as usize] = revision);
         let next = Step::COMPUTED.into_iter().find(|&other| other > step);
         self.outdated.set(next);
-        if next.is_none() {
+        if self.link.with_value(|link| link.last) == Some(step) {
             self.progress.set(None);
             self.status.set(Status::Done);
         }

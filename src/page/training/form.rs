@@ -10,7 +10,7 @@ pub struct Form {
     /// Those that the model does not take stay chosen, for the next one that does.
     pub arms: Vec<Arm>,
     pub seeds: String,
-    pub also_random: bool,
+    pub also_control: bool,
 }
 
 /// A run to be made, and the split to make it on.
@@ -22,7 +22,7 @@ impl Default for Form {
             setup: Setup::new(Model::Mlp),
             arms: Arm::ABLATION.into(),
             seeds: DEFAULT_SEEDS.map(|seed| seed.to_string()).join(", "),
-            also_random: true,
+            also_control: true,
         }
     }
 }
@@ -32,7 +32,7 @@ impl Form {
         (self.setup.model, self.setup.recipe) = (model, model.recipe());
     }
 
-    pub fn jobs(&self) -> Result<Vec<Job>> {
+    pub fn jobs(&self, method: SplitMethod) -> Result<Vec<Job>> {
         let seeds = self
             .seeds
             .split([',', ';', ' '])
@@ -52,19 +52,19 @@ impl Form {
         let arms =
             Vec::from_iter(all.filter(|arm| self.arms.contains(arm) && arm.suits(setup.model)));
         let plans = setup.plans(&arms, &seeds)?;
-        let random = plans
+        let control = plans
             .iter()
-            .filter(|plan| self.also_random && plan.arm == arms[0]);
-        let random = random.map(|&plan| (plan, SplitMethod::Random));
+            .filter(|plan| self.also_control && plan.arm == arms[0]);
+        let control = control.map(|&plan| (plan, method.control()));
         Ok(plans
             .iter()
-            .map(|&plan| (plan, SplitMethod::Cliff))
-            .chain(random)
+            .map(|&plan| (plan, method))
+            .chain(control)
             .collect())
     }
 
     /// The paper's table 3: every network with `base`, `fixed` and `adaptive`.
-    pub fn ablation(&self) -> Result<Vec<Job>> {
+    pub fn ablation(&self, method: SplitMethod) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         for model in Model::OPTIONS
             .iter()
@@ -73,13 +73,13 @@ impl Form {
         {
             let mut form = Self {
                 arms: Arm::ABLATION.into(),
-                also_random: false,
+                also_control: false,
                 ..self.clone()
             };
             if model != self.setup.model {
                 form.choose_model(model);
             }
-            jobs.extend(form.jobs()?);
+            jobs.extend(form.jobs(method)?);
         }
         Ok(jobs)
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cliffscope_core::{Error, Result, SplitMethod};
 use cliffscope_learn::{Epoch, Plan, Run, Setup};
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use cliffscope_web::training_protocol::{DeviceView, Reply, Request};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
@@ -179,7 +179,7 @@ impl Training {
             .splits
             .get()
             .filter(|_| self.study.is_fresh(Step::Split));
-        splits.is_some_and(|splits| splits.iter().any(|split| split.digest == digest))
+        splits.is_some_and(|splits| splits.shown.iter().any(|split| split.digest == digest))
     }
 
     /// The finished runs that belong to the splits on show.

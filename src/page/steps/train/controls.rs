@@ -2,7 +2,7 @@
 
 use cliffscope_core::Named;
 use cliffscope_learn::{Arm, DeviceChoice, Model, Recipe};
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use super::progress::Progress;
@@ -41,10 +41,10 @@ pub fn controls() -> AnyView {
             <DeviceSelect />
         </Show>
         <div class="buttons">
-            <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs())>
+            <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs(study.method()))>
                 "Start training"
             </button>
-            <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation())
+            <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation(study.method()))
                 title="The paper’s table 3: every network with base, fixed and adaptive">
                 "Run the ablation"
             </button>
@@ -52,10 +52,10 @@ pub fn controls() -> AnyView {
         <details>
             <summary>"More settings"</summary>
             <div class="controls">
-                <label class="checkbox" title="The first arm is trained on a random split too, to show what CliffSplit uncovers">
-                    <input type="checkbox" prop:checked=move || form.read().also_random
-                        on:change=move |event| form.write().also_random = event_target_checked(&event) />
-                    "Also on a random split"
+                <label class="checkbox" title="The first arm is trained on a second split too, to show what the first one uncovers">
+                    <input type="checkbox" prop:checked=move || form.read().also_control
+                        on:change=move |event| form.write().also_control = event_target_checked(&event) />
+                    "Also on " {move || study.method().control().phrase()}
                 </label>
                 {move || arms(model.get(), |arm| arm.name().contains('+'))}
             </div>

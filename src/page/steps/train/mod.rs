@@ -5,11 +5,11 @@ mod predict;
 mod progress;
 mod runs;
 
+use cliffscope_core::Named;
 use cliffscope_core::text::counted;
-use cliffscope_core::{Named, SplitMethod};
 use cliffscope_figures::training::{self as figures, Histories};
 use cliffscope_learn::Arm;
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use crate::components::{Chart, DataTable, Notes, StepFrame, Tabs};
@@ -21,13 +21,14 @@ pub fn Train() -> impl IntoView {
     let (study, training) = (Study::current(), Training::current());
     training.wake();
     let finding = Memo::new(move |_| {
-        let [train, val, _] = study.splits.get()?.first()?.summary.sizes;
+        let [train, val, _] = study.splits.get()?.shown.first()?.summary.sizes;
         let verdict = study
             .evaluation
             .get()
             .and_then(|view| view.standing.verdict.clone());
         let invitation = format!(
-            "Train on CliffSplit’s {} and its {}, and see whether CliffLoss helps on the cliffs.",
+            "Train on {}’s {} and its {}, and see whether CliffLoss helps on the cliffs.",
+            study.method().phrase(),
             counted(train, "training molecule"),
             counted(val, "validation molecule"),
         );
@@ -72,7 +73,7 @@ fn Curves() -> impl IntoView {
             .iter()
             .map(|own| (own.run.plan, own.method, &*own.run.history));
         let all = finished.chain(live.iter().map(|own| (own.plan, own.method, &*own.history)));
-        let all = all.filter(|own| Some(own.0.setup) == shown && own.1 == SplitMethod::Cliff);
+        let all = all.filter(|own| Some(own.0.setup) == shown && own.1 == study.method());
         let of_arm = |arm: Arm| {
             (
                 arm,
@@ -129,9 +130,7 @@ fn Ablation() -> impl IntoView {
                 <button class="link" on:click=move |_| study.step.set(Step::Evaluate)>"See where each model fails"</button>
             </div>
             <div class="grid three">{[0, 1, 2].map(chart)}</div>
-            <DataTable title="Ablation" sheet=evaluation.part(super::evaluate::ablation)
-                note="The paper’s table 3: means over the seeds, with 95% intervals. A gain on cliffs is judged by Q4, \
-                      and is beyond noise where the interval of its change excludes zero." />
+            <DataTable sheet=evaluation.part(cliffscope_study::sheets::ablation) />
         </Show>
     }
 }

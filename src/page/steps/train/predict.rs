@@ -1,7 +1,7 @@
 //! Using a model: saving it, loading it, and predicting for new molecules.
 
+use cliffscope_core::Named;
 use cliffscope_core::text::{number, value};
-use cliffscope_core::{Named, SplitMethod};
 use cliffscope_learn::{Known, Prediction};
 use cliffscope_web::training_protocol::{Molecules, PAGE, PredictionEntry};
 use leptos::html;
@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use crate::components::{FileButton, Pager, Select, picture};
 use crate::download;
-use crate::study::Study;
+use crate::study::{Attached, Study};
 use crate::training::{Kept, ModelFile, Predicting, Training};
 
 #[component]
@@ -29,7 +29,7 @@ pub fn Predict() -> impl IntoView {
         runs.sort_by_key(|own| {
             (
                 place(own),
-                own.method != SplitMethod::Cliff,
+                own.method != study.method(),
                 own.run.plan.arm,
                 own.run.plan.seed,
             )
@@ -41,10 +41,10 @@ pub fn Predict() -> impl IntoView {
                 &plan.setup.name_among(&setups.read()),
                 1,
             );
-            if own.method == SplitMethod::Cliff {
+            if own.method == study.method() {
                 name
             } else {
-                format!("{name}, random split")
+                format!("{name}, {}", own.method.phrase().trim_start_matches("the "))
             }
         };
         let trained = runs.iter().map(|own| ModelFile {
@@ -106,12 +106,10 @@ pub fn Predict() -> impl IntoView {
             );
         }
     };
-    let table = move |_, file| {
-        model
-            .get()
-            .into_iter()
-            .zip([file])
-            .for_each(|(model, file)| predicting.predict(model, Predicting::table(file), device()))
+    let table = move |files: Vec<Attached>| {
+        for (model, file) in model.get().into_iter().zip(files) {
+            predicting.predict(model, Predicting::table(file.blob), device());
+        }
     };
     let has_model = Memo::new(move |_| model.read().is_some());
     let is_busy = Memo::new(move |_| predicting.running.read().is_some());
@@ -125,7 +123,7 @@ pub fn Predict() -> impl IntoView {
                         <button on:click=save title="A safetensors file. It lists the training molecules and their values.">"Save the model"</button>
                     </Show>
                 </Show>
-                <FileButton label="Load a model" open=move |name, file| predicting.load(name, file) />
+                <FileButton label="Load a model" open=move |files| files.into_iter().for_each(|own| predicting.load(own.name, own.blob)) />
                 <p class="caption">{about}</p>
             </div>
             <Show when=move || has_model.get()>

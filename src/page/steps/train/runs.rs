@@ -1,9 +1,9 @@
 //! The finished runs, by setup, and the way back to those of other splits.
 
 use cliffscope_core::text::{counted, list};
-use cliffscope_core::{Named, SplitMethod, export};
+use cliffscope_core::{Named, export};
 use cliffscope_learn::{LossSettings, Recipe, Setup};
-use cliffscope_web::protocol::Step;
+use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use crate::download;
@@ -104,10 +104,8 @@ fn describe(setup: &Setup, runs: &[&Kept]) -> String {
         }
         list(&names)
     };
-    let on_random = runs
-        .iter()
-        .filter(|own| own.method == SplitMethod::Random)
-        .count();
+    let control = Study::current().method().control();
+    let on_control = runs.iter().filter(|own| own.method == control).count();
     let seconds = runs.iter().map(|own| own.run.seconds).sum::<f64>() / runs.len() as f64;
     let mut text = format!(
         "{} on {}, {} each: {}",
@@ -116,8 +114,8 @@ fn describe(setup: &Setup, runs: &[&Kept]) -> String {
         duration(seconds),
         distinct(|own| Some(own.run.plan.arm.name().into())),
     );
-    if on_random > 0 {
-        text += &format!("; {on_random} of them on the random split");
+    if on_control > 0 {
+        text += &format!("; {on_control} of them on {}", control.phrase());
     }
     if let Some(Recipe {
         epochs,

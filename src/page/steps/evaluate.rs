@@ -1,11 +1,8 @@
 //! Evaluate: where does the model fail?
 
-mod sheets;
-
-use cliffscope_core::{Grouping, SplitMethod};
 use cliffscope_figures::Figure;
 use cliffscope_figures::errors::Plane;
-use cliffscope_web::protocol::{List, SeriesView, Step};
+use cliffscope_study::{List, SeriesView, Step, sheets};
 use leptos::prelude::*;
 
 use crate::components::{
@@ -13,7 +10,6 @@ use crate::components::{
 };
 use crate::paper::BesideThePaper;
 use crate::study::Study;
-pub use sheets::ablation;
 
 #[component]
 pub fn Evaluate() -> impl IntoView {
@@ -21,7 +17,8 @@ pub fn Evaluate() -> impl IntoView {
     let finding = study.evaluation.part(|view| {
         let reference = || {
             format!(
-                "On the CliffSplit test set, the reference model {}",
+                "On the test set of {}, the reference model {}",
+                view.series[0].method.phrase(),
                 view.series[0].metrics.sentence()
             )
         };
@@ -39,10 +36,7 @@ fn controls() -> AnyView {
     let study = Study::current();
     let names = Memo::new(move |last| {
         let names = study.evaluation.get().map(|view| {
-            let on_cliffs = view
-                .series
-                .iter()
-                .filter(|own| own.method == SplitMethod::Cliff);
+            let on_cliffs = view.series.iter().filter(|own| !own.is_control);
             (
                 Vec::from_iter(on_cliffs.map(|own| own.name.clone())),
                 view.standing.baseline,
@@ -132,34 +126,7 @@ fn Components() -> impl IntoView {
 fn Results() -> impl IntoView {
     let study = Study::current();
     let evaluation = study.evaluation;
-    let grouping = Signal::derive(move || {
-        let settings = study.settings();
-        let way = match settings.grouping {
-            Grouping::Difficulty if !settings.components.is_empty() => {
-                "Grouped by components: quartiles of a molecule’s largest rank by difficulty in any of them. Q0 has none."
-            }
-            Grouping::Difficulty => {
-                "Grouped by difficulty: quartiles of the largest similarity × difference to a training \
-                 neighbour. Q0 has no such neighbour."
-            }
-            Grouping::Edge => {
-                "Grouped by cliff edge: the highest quartile among a molecule’s cliffs to train. Q0 has none."
-            }
-        };
-        format!(
-            "{way} The cliff gap is the MAE of the molecules with a cliff to train, less that of the others."
-        )
-    });
-    let paired = Signal::derive(move || {
-        let baseline = evaluation
-            .get()
-            .map(|view| view.series[view.standing.baseline].name.clone());
-        format!(
-            "Each model’s MAE less that of {}, on the same molecules and seeds. The intervals of a column hold \
-             together with a chance of 95%; bold ones exclude zero. More seeds narrow them.",
-            baseline.unwrap_or_default()
-        )
-    });
+    let by_split = Signal::derive(move || evaluation.get()?.by_split.clone());
     let compared = move |position: usize| {
         let figure =
             Signal::derive(move || Some(evaluation.get()?.compared.as_ref()?[position].clone()));
@@ -170,20 +137,14 @@ fn Results() -> impl IntoView {
         <Show when=move || evaluation.get().is_some_and(|view| view.compared.is_some())>
             <div class="grid two even">{[0, 1].map(compared)}</div>
         </Show>
-        <DataTable title="Change in MAE" sheet=Signal::derive(move || sheets::differences(&*evaluation.get()?)) note=paired />
+        <DataTable sheet=Signal::derive(move || sheets::differences(&*evaluation.get()?)) />
         <div class="grid two">
-            <Chart figure=evaluation.part(|view| view.by_split.clone()) />
+            <Show when=move || by_split.read().is_some()><Chart figure=by_split /></Show>
             <Chart figure=evaluation.part(|view| view.sensitivity.clone()) />
         </div>
-        <DataTable title="MAE by group" sheet=evaluation.part(sheets::by_group) note=grouping />
-        <DataTable title="Overall" sheet=evaluation.part(sheets::overall)
-            note="Ranges are 95% intervals from 2,000 resamples of the test molecules and of the seeds; with one seed, \
-                  training noise is not included. nMAE is the MAE over the deviation of the test labels. The last two \
-                  columns are Spearman’s ρ of the absolute error with difficulty, and with the similarity to the nearest \
-                  training molecule." />
-        <DataTable title="Differences within pairs" sheet=evaluation.part(sheets::pairs)
-            note="How well the difference between two similar molecules is predicted, and the share of those with the \
-                  right sign. Across a cliff to train, the training molecule keeps its measured value." />
+        <DataTable sheet=evaluation.part(move |view| sheets::by_group(view, &study.settings())) />
+        <DataTable sheet=evaluation.part(sheets::overall) />
+        <DataTable sheet=evaluation.part(sheets::pairs) />
     }
 }
 
@@ -194,7 +155,7 @@ fn Molecules() -> impl IntoView {
     let (picked, selection) = (RwSignal::new(None::<String>), RwSignal::new(None));
     let names = Memo::new(move |_| {
         evaluation.get().map_or(Vec::new(), |view| {
-            view.series.iter().map(sheets::name).collect()
+            view.series.iter().map(SeriesView::title).collect()
         })
     });
     let chosen = Memo::new(move |_| {

@@ -1,0 +1,199 @@
+//! A study's files: opening them, adding to them, and handing them to the worker.
+
+use cliffscope_core::{Role, Settings, Table};
+use cliffscope_study::{Columns, File, Step};
+use cliffscope_web::protocol::Request;
+use gloo_file::Blob;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::{Status, Study};
+use crate::engine::Engine;
+use crate::examples::Example;
+
+/// What the study is called, and whether it is an example.
+#[derive(Clone, Default)]
+pub struct Source {
+    pub name: String,
+    pub example: Option<&'static Example>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Attached {
+    pub name: String,
+    pub blob: Blob,
+    /// `None` until the worker has guessed it, or the user has said it.
+    pub role: Option<Role>,
+}
+
+/// Files with their settings, to come back to.
+#[derive(Clone)]
+pub struct Origin {
+    pub source: Source,
+    settings: Settings,
+    files: Vec<Attached>,
+}
+
+impl Attached {
+    pub fn new(name: String, blob: Blob) -> Self {
+        Self {
+            name,
+            blob,
+            role: None,
+        }
+    }
+
+    pub fn all(files: Option<web_sys::FileList>) -> Vec<Self> {
+        let files = files
+            .iter()
+            .flat_map(|all| (0..all.length()).filter_map(|own| all.get(own)));
+        Vec::from_iter(files.map(|own| Self::new(own.name(), web_sys::Blob::from(own).into())))
+    }
+
+    async fn read(&self) -> Result<File, String> {
+        Table::check_size(self.blob.size()).map_err(|error| error.to_string())?;
+        let bytes = gloo_file::futures::read_as_bytes(&self.blob).await;
+        Ok(File {
+            name: self.name.clone(),
+            role: self.role,
+            bytes: bytes.map_err(|error| format!("{} cannot be read: {error}.", self.name))?,
+        })
+    }
+}
+
+impl Origin {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.files == other.files && self.settings == other.settings
+    }
+}
+
+impl Study {
+    pub fn open_example(self, example: &'static Example) {
+        let source = Source {
+            name: example.name.into(),
+            example: Some(example),
+        };
+        self.open(source, Settings::default(), Vec::new());
+    }
+
+    pub fn open_files(self, files: Vec<Attached>) {
+        let name = files
+            .first()
+            .map(|own| own.name.clone())
+            .unwrap_or_default();
+        self.open(
+            Source {
+                name,
+                example: None,
+            },
+            Settings::default(),
+            files,
+        );
+    }
+
+    /// Adds a split or predictions to the open data. A file replaces one of the same name, unless
+    /// both are predictions: Chemprop gives every model's the same.
+    pub fn add_files(self, mut new: Vec<Attached>) {
+        self.step.set(Step::Audit);
+        self.change_files(|files| {
+            let is_replaced = |own: &Attached| {
+                own.role != Some(Role::Predictions)
+                    && new.iter().any(|other| other.name == own.name)
+            };
+            files.retain(|own| !is_replaced(own));
+            files.append(&mut new);
+        });
+    }
+
+    pub fn change_files(self, change: impl FnOnce(&mut Vec<Attached>)) {
+        let mut origin = self.origin();
+        change(&mut origin.files);
+        origin.settings.methods.chosen = None;
+        if origin
+            .files
+            .iter()
+            .all(|own| own.name != origin.source.name)
+        {
+            origin.source.example = None;
+        }
+        self.return_to(origin);
+    }
+
+    pub fn return_to(self, origin: Origin) {
+        self.open(origin.source, origin.settings, origin.files);
+    }
+
+    pub(super) fn origin(self) -> Origin {
+        Origin {
+            source: self.source.get_untracked(),
+            settings: self.settings.get_untracked(),
+            files: self.files.get_untracked(),
+        }
+    }
+
+    /// Goes on after a stop, or starts again after a failure.
+    pub fn resume(self) {
+        match self.link.with_value(|link| link.worker_has_file) {
+            true => self.analyse(),
+            false => self.return_to(self.origin()),
+        }
+    }
+
+    /// Without files, those of the source's example are fetched.
+    fn open(self, source: Source, settings: Settings, mut files: Vec<Attached>) {
+        let example = source.example.filter(|_| files.is_empty());
+        self.source.set(source);
+        self.settings.set(settings);
+        self.files.set(files.clone());
+        self.columns.set(Columns::default());
+        self.outdated.set(Some(Step::Data));
+        self.end(Status::Working);
+        self.link.update_value(|link| {
+            link.worker_has_file = false;
+            link.opened += 1;
+            (link.engine)
+                .get_or_insert_with(|| Engine::start(move |r, report| self.receive(r, report)));
+        });
+        let opened = self.link.with_value(|link| link.opened);
+        spawn_local(async move {
+            let read = async {
+                if let Some(example) = example {
+                    files.push(Attached::new(example.name.into(), example.fetch().await?));
+                }
+                futures::future::try_join_all(files.iter().map(Attached::read)).await
+            };
+            match read.await {
+                _ if self.link.with_value(|link| link.opened) != opened => {}
+                Err(message) => self.end(Status::Broken(message)),
+                Ok(contents) => {
+                    self.send(Request::Open(contents));
+                    self.files.set(files);
+                    self.link.update_value(|link| link.worker_has_file = true);
+                    if self.status.get_untracked() == Status::Working {
+                        self.analyse();
+                    }
+                }
+            }
+        });
+    }
+
+    /// Once a file's role has been guessed it stays, whatever is added later.
+    pub(super) fn show_columns(self, columns: Columns) {
+        let mut files = self.files.get_untracked();
+        files
+            .iter_mut()
+            .zip(&columns.roles)
+            .for_each(|(file, &role)| file.role = Some(role));
+        let is_data = |own: &&Attached| {
+            matches!(
+                own.role,
+                Some(Role::Data | Role::Part(cliffscope_core::Set::Train))
+            )
+        };
+        if let Some(data) = files.iter().find(is_data) {
+            self.source.write().name.clone_from(&data.name);
+        }
+        self.files.set(files);
+        self.columns.set(columns);
+    }
+}
