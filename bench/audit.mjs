@@ -78,7 +78,7 @@ export async function audit(data, browser) {
       write("split.csv", ["smiles,split", ...rows.map((row) => `${row.smiles},${row.split}`)]),
       write("predictions.csv", ["smiles,a,b,c", ...rows.filter((row) => row.split === "test").map(guesses)]),
     ];
-    const times = [];
+    const times = /** @type {number[][]} */ ([]);
     for (let round = 0; round < 5; round++) {
       const page = await open(browser);
       const start = performance.now();

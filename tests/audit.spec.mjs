@@ -46,8 +46,8 @@ test("three dropped files give a report that finds the planted leak, as the comm
   for (const [name, text] of Object.entries(files)) writeFileSync(path(name), text);
   const options = ["--split", path("splits.json"), "--predictions", path("predictions.csv")];
   cliffscope("audit", path("paper.csv"), ...options, "--out", path("report.html"));
-  // gp's last bits differ between processors, and may move a dot by a pixel.
-  const words = (html) => String(html).replace(/<svg class="figure".*?<\/svg>/gs, "");
+  // Last bits differ between processors, and may move a dot or flip a label.
+  const words = (html) => String(html).replace(/<svg.*?<\/svg>/gs, "");
   expect(words(report)).toBe(words(readFileSync(path("report.html"))));
 
   await user.press("Evaluate");

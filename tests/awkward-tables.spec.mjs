@@ -67,7 +67,7 @@ test("sizes that cannot be met are refused or reported", async ({ user, page }) 
   );
   await expect(page.getByRole("button", { name: "Training table" })).toBeHidden();
   await user.type("Test size", 3);
-  await expect(page.locator(".notes")).toContainText("The test set has 1 of the 3 molecules asked for");
+  await expect(page.locator(".notes")).toContainText("The test set has 1 molecule, not the 3 asked for");
 });
 
 test("the page asks which column is the target, and transforms it", async ({ user, page }) => {

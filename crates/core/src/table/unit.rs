@@ -25,6 +25,8 @@ struct Unit {
     offset: f64,
 }
 
+/// Rarer units than these have no say in which one is used.
+const MOST_UNITS: usize = 50;
 /// Each prefix's letter, its word, and its negative power of ten.
 const PREFIXES: [(&str, &str, u8); 6] = [
     ("", "", 0),
@@ -147,7 +149,27 @@ impl Table {
         let rows = Vec::from_iter((0..self.rows()).filter(|&index| numbers[index].is_ok()));
         let counts = tally(rows.iter().filter_map(|&index| written(index)));
         let name = &self.columns[column];
-        let Some(&(commonest, _)) = counts.first() else {
+        // Rows in nM and in µM outvote those in % together.
+        let quantity = |unit: &str| {
+            Unit::parse(unit)
+                .map(|own| own.quantity)
+                .ok_or(folded(unit))
+        };
+        let kinds = Vec::from_iter(
+            counts
+                .iter()
+                .take(MOST_UNITS)
+                .map(|own| (quantity(own.0), own.1)),
+        );
+        let votes = |own: &usize| -> usize {
+            let alike = kinds.iter().filter(|other| other.0 == kinds[*own].0);
+            alike.map(|other| other.1).sum()
+        };
+        let Some((commonest, _)) = (0..kinds.len())
+            .rev()
+            .max_by_key(votes)
+            .map(|own| counts[own])
+        else {
             let logarithm = is_potency(name).then_some(Transform::Log10);
             return Units {
                 note: None,

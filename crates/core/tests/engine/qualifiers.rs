@@ -61,6 +61,8 @@ fn units_are_converted_where_they_can_be_and_skipped_where_not() {
         });
         assert_near(logs.value(1), 6.657577, 1e-6);
     }
+    let outvoted = read("smiles,Ki,unit\nCCO,5,%\nCCN,7,nM\nCCC,2,uM\n").unwrap();
+    assert_eq!(outvoted.values, [7.0, 2000.0]);
     let in_cells = read("smiles,Ki\nCCO,5 nM\nCCN,7nM\nCCC,\"0,5 µM\"\nCCS,>1 uM\n").unwrap();
     assert_eq!(
         (in_cells.values, in_cells.skipped.len()),

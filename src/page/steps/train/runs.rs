@@ -97,6 +97,9 @@ fn save_epochs(study: Study, training: Training, setup: Setup) {
 }
 
 fn describe(setup: &Setup, runs: &[&Kept]) -> String {
+    // They finish in any order.
+    let mut runs = runs.to_vec();
+    runs.sort_by_key(|own| own.run.plan.arm);
     let distinct = |pick: fn(&Kept) -> Option<String>| {
         let mut names = Vec::new();
         for name in runs.iter().filter_map(|own| pick(own)) {
