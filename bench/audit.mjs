@@ -1,25 +1,11 @@
 // The audit, and its parts beside MoleculeACE, RDKit and Chemprop.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cliffscope, records } from "../tests/support/site.mjs";
 import { finding, open } from "./browser.mjs";
-import { beside, median, peer, timed } from "./measure.mjs";
-
-/**
- * Runs `work` with a function that gives paths in a folder, which is then removed.
- * @param {(path: (name: string) => string) => Promise<string[]>} work
- */
-async function inFolder(work) {
-  const folder = mkdtempSync(join(tmpdir(), "cliffscope-"));
-  try {
-    return await work((name) => join(folder, name));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
+import { beside, inFolder, median, peer, timed } from "./measure.mjs";
 
 /** @param {string} data */
 export async function flags(data) {

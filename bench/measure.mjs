@@ -1,6 +1,9 @@
 // Timing and summing up.
 
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 /** @param {number[]} values */
 export function median(values) {
@@ -35,4 +38,17 @@ export function peer(script, ...args) {
 export function beside(ours, theirs, unit) {
   const show = (/** @type {number} */ value) => `${Number(value.toPrecision(3))} ${unit}`;
   return `${show(ours)} against ${show(theirs)}, ${(theirs / ours).toFixed(1)}×`;
+}
+
+/**
+ * Runs `work` with a function that gives paths in a folder, which is then removed.
+ * @param {(path: (name: string) => string) => Promise<string[]>} work
+ */
+export async function inFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), "cliffscope-"));
+  try {
+    return await work((name) => join(folder, name));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

@@ -5,12 +5,13 @@ import { chromium } from "@playwright/test";
 import { launchOptions, SITE, serverCommand, webGpuOptions } from "../tests/support/site.mjs";
 import * as audit from "./audit.mjs";
 import * as command from "./command.mjs";
+import * as lattice from "./lattice.mjs";
 import * as page from "./page.mjs";
 import * as results from "./results.mjs";
 import * as training from "./training.mjs";
 
 /** @type {Record<string, (data: string, browser: import("@playwright/test").Browser) => Promise<string[]>>} */
-const benchmarks = { ...command, ...page, ...audit, ...training, ...results };
+const benchmarks = { ...command, ...page, ...audit, ...training, ...lattice, ...results };
 
 const [data, ...names] = process.argv.slice(2);
 const server = spawn(serverCommand[0], serverCommand.slice(1), { stdio: "inherit" });

@@ -70,7 +70,7 @@ export async function epoch(_data, browser) {
     await train(page);
     const ours = { command: usual(runs[0].epochs), page: usual(await epochsOf(page, "mlp")) };
     await page.close();
-    rounds.push({ ...ours, ...peer("peer_mlp.py", String(sizes[0]), String(sizes[1])) });
+    rounds.push({ ...ours, ...peer("peer_mlp.py", "mlp", String(sizes[0]), String(sizes[1])) });
   }
   const of = (/** @type {string} */ name) => median(rounds.map((round) => round[name]));
   return ["command", "page"].flatMap((where) => [

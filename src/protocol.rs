@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use cliffscope_core::{Error, JobKind, Settings, SplitMethod};
+use cliffscope_core::{Error, JobKind, Settings};
 use cliffscope_learn::{Run, Setup};
 use cliffscope_study::{
-    AuditView, CliffView, Columns, DataView, Entry, EvaluationView, Export, File, List, SplitsView,
-    Step,
+    AuditView, CliffView, Columns, DataView, Entry, EvaluationView, Export, File, List, Place,
+    SplitsView, Step,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -48,7 +48,7 @@ pub struct Order {
     /// How many more workers may share a long job.
     pub helpers: usize,
     /// Tasks to prepare for the training workers, before Evaluate.
-    pub tasks: Vec<(Setup, SplitMethod)>,
+    pub tasks: Vec<(Setup, Place)>,
     /// Every finished run, with the digest of the split that it was trained on.
     pub runs: Vec<(u64, Arc<Run>)>,
     /// The name of the series that the others are compared with.

@@ -24,7 +24,9 @@ function inWorkers(context, script) {
   );
 }
 
-for (const model of ["mlp", "dmpnn"]) {
+const MODELS = { mlp: {}, dmpnn: {}, "retrieval-contrastive": { model: "retrieval", gate: "contrastive" } };
+
+for (const [model, choices] of Object.entries(MODELS)) {
   test(`${model} trains, saves, loads and predicts alike on WebGPU and the CPU`, async ({ user, page }) => {
     const [trainer, made] = [new Trainer(user), {}];
     await user.drop("small.csv", smallTable(40));
@@ -32,7 +34,7 @@ for (const model of ["mlp", "dmpnn"]) {
       ["gpu", model],
       ["cpu", `${model} #2`],
     ]) {
-      await trainer.set({ model, device, ...TINY });
+      await trainer.set({ model, device, ...TINY, ...choices });
       await trainer.train();
       const { rows } = await trainer.predict(...SMILES);
       made[device] = {

@@ -62,8 +62,8 @@ async fn tasks(
     runner: &PoolRunner<'_>,
 ) -> Result<Vec<PackedTask>> {
     let mut packed = Vec::new();
-    for (setup, method) in &order.tasks {
-        let (digest, task) = pipeline.task(setup, *method, runner).await?;
+    for (setup, place) in &order.tasks {
+        let (digest, task) = pipeline.task(setup, *place, runner).await?;
         let bytes = postcard::to_stdvec(&task).map_err(Error::internal)?.into();
         packed.push(PackedTask { digest, bytes });
     }

@@ -21,6 +21,9 @@ pub enum Error {
     /// The grammar holds, but no such molecule can exist.
     #[error("is not a possible molecule: {0}")]
     Chemistry(String),
+    /// No conformer could be made.
+    #[error("has no conformer: {0}")]
+    Embedding(String),
     /// The structure is past [`MAX_ATOMS`].
     #[error("has more than {MAX_ATOMS} atoms")]
     TooLarge,

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use cliffscope_chem::FingerprintKind;
 use cliffscope_core::{
-    CliffSettings, DecimalMark, Filter, Grouping, LabelSettings, Named, Replicates, Role,
+    CliffSettings, DecimalMark, Filter, Grouping, LabelSettings, Lattice, Named, Replicates, Role,
     ScaffoldOrder, Set, Settings, SplitMethod, SplitSettings, StructureSettings, Transform,
 };
 use cliffscope_learn::DeviceChoice;
@@ -51,6 +51,23 @@ pub enum Command {
     Train(Box<TrainArguments>),
     /// Predict with a saved model
     Predict(PredictArguments),
+    /// Write the 2,243 features of LatticePhysicsTower
+    Features(FeatureArguments),
+}
+
+#[derive(Args)]
+pub struct FeatureArguments {
+    /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
+    pub file: PathBuf,
+    /// The CSV file to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// How they are put together
+    #[arg(long, value_name = "KIND", default_value = "article", value_parser = named::<Lattice>(), ignore_case = true)]
+    pub features: Lattice,
+    /// Keep the shapes of conformers in this file, for later commands
+    #[arg(long, value_name = "FILE")]
+    pub cache: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -232,7 +249,9 @@ pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
     among(|_| true)
 }
 
-fn among<T: Named + Send + Sync>(is_offered: fn(&T) -> bool) -> impl TypedValueParser<Value = T> {
+pub fn among<T: Named + Send + Sync>(
+    is_offered: fn(&T) -> bool,
+) -> impl TypedValueParser<Value = T> {
     let offered = T::OPTIONS.iter().filter(|option| is_offered(&option.0));
     PossibleValuesParser::new(offered.map(|option| PossibleValue::new(option.1)))
         .try_map(|name| T::from_name(&name).ok_or("unknown name"))

@@ -1,6 +1,7 @@
 //! The `cliffscope` command: arguments in, the engine called, text or JSON out.
 
 mod arguments;
+mod cache;
 mod commands;
 mod output;
 mod scores;

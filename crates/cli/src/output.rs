@@ -44,8 +44,15 @@ pub fn has_ending(path: &Path, ending: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
-/// Writes a file whole or not at all.
+/// Writes a file, and says so.
 pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write(path, content)?;
+    note(format_args!("Wrote {}.", path.display()));
+    Ok(())
+}
+
+/// Writes a file whole or not at all.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         let mut file =
@@ -54,7 +61,5 @@ pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         file.persist(path)?;
         Ok(())
     };
-    write().with_context(|| format!("Cannot write {}", path.display()))?;
-    note(format_args!("Wrote {}.", path.display()));
-    Ok(())
+    write().with_context(|| format!("Cannot write {}", path.display()))
 }

@@ -2,7 +2,8 @@
 
 use cliffscope_core::text::number;
 use cliffscope_core::{Comparison, Difference, GROUPS, Measure, Metrics, Undefined};
-use cliffscope_learn::{Series, Standing};
+use cliffscope_learn::Standing;
+use cliffscope_study::{Cell, SeriesView, Sheet};
 use serde_json::{Map, Value, json};
 
 /// Each figure as a number or null, beside its `_interval`. `undefined` says why one is null.
@@ -16,6 +17,7 @@ pub fn metrics_json(metrics: &Metrics) -> Value {
         ("rmse", metrics.rmse),
         ("r2", metrics.r2),
         ("nmae", metrics.nmae),
+        ("deviation", metrics.deviation),
         ("pearson", metrics.pearson),
         ("spearman", metrics.spearman),
         ("ratio", metrics.ratio),
@@ -59,11 +61,19 @@ pub fn comparison_json(comparison: &Comparison) -> Value {
 }
 
 /// A row for each series, with its errors and its change against the baseline.
-pub fn table(series: &[Series], metrics: &[Metrics], standing: &Standing) -> Vec<String> {
+pub fn table(series: &[&SeriesView], standing: &Standing, kelvin: Option<f64>) -> Vec<String> {
     let whole = |measure: Measure| measure.map_or("–".into(), |estimate| estimate.to_string());
     let bare = |measure: Measure| measure.map_or("–".into(), |estimate| number(estimate.value));
-    let sizes = metrics.first().map_or([0; GROUPS], |own| own.group_sizes);
-    let mut header = Vec::from(["Model", "MAE", "RMSE", "R²"].map(String::from));
+    let sizes = series
+        .first()
+        .map_or([0; GROUPS], |own| own.metrics.group_sizes);
+    let mut header =
+        Vec::from(["Model", "MAE", "RMSE", "R²", "nMAE", "Deviation"].map(String::from));
+    header.extend(
+        kelvin
+            .iter()
+            .flat_map(|_| ["MAE, K", "RMSE, K"].map(String::from)),
+    );
     header.extend(
         sizes
             .iter()
@@ -72,7 +82,8 @@ pub fn table(series: &[Series], metrics: &[Metrics], standing: &Standing) -> Vec
     );
     header.extend(["Q4/Q1", "Change in Q4"].map(String::from));
     let mut rows = vec![header];
-    for (position, (series, own)) in series.iter().zip(metrics).enumerate() {
+    for (position, series) in series.iter().enumerate() {
+        let own = &series.metrics;
         let comparison = standing
             .comparisons
             .iter()
@@ -84,15 +95,36 @@ pub fn table(series: &[Series], metrics: &[Metrics], standing: &Standing) -> Vec
             ""
         };
         let mut row = vec![
-            series.name.clone(),
+            series.title(),
             whole(own.mae),
             bare(own.rmse),
             bare(own.r2),
+            bare(own.nmae),
+            bare(own.deviation),
         ];
+        row.extend(kelvin.iter().flat_map(|&factor| {
+            [own.mae, own.rmse].map(|own| bare(own.map(|own| own.times(factor))))
+        }));
         row.extend(own.group_mae.map(bare));
         row.extend([whole(own.ratio), change.unwrap_or(role.into())]);
         rows.push(row);
     }
+    aligned(&rows)
+}
+
+/// One of the page's tables, with its caption and an empty line after it.
+pub fn sheet(sheet: &Sheet) -> Vec<String> {
+    let text = |cell: &Cell| {
+        cell.small().map_or(cell.shown.clone(), |small| {
+            format!("{} ({small})", cell.shown)
+        })
+    };
+    let rows = sheet.rows.iter().map(|row| row.iter().map(text).collect());
+    let rows = Vec::from_iter([sheet.header.clone()].into_iter().chain(rows));
+    [aligned(&rows), vec![sheet.caption(), String::new()]].concat()
+}
+
+fn aligned(rows: &[Vec<String>]) -> Vec<String> {
     let width = |column: usize| {
         rows.iter()
             .map(|row| row[column].chars().count())

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use cliffscope_core::{Grouping, Named, SeveritySettings};
+use cliffscope_core::{
+    FoldScheme, FoldSettings, Grouping, Lattice, Named, Settings, SeveritySettings,
+};
 use cliffscope_learn::{
-    Arm, DEFAULT_SEEDS, DeviceChoice, LossSettings, Model, Plan, Recipe, Setup,
+    Arm, DEFAULT_SEEDS, DeviceChoice, Gate, LossSettings, Model, Plan, Recipe, Setup,
 };
 
-use crate::arguments::{ImportArguments, SetArguments, named};
+use crate::arguments::{ImportArguments, SetArguments, Shared, among, named};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -17,14 +19,39 @@ use crate::arguments::{ImportArguments, SetArguments, named};
 pub struct TrainArguments {
     /// A table: CSV, TSV, SMILES, SDF or xlsx, packed or not
     pub file: PathBuf,
-    /// The model
-    #[arg(long, value_name = "NAME", value_parser = named::<Model>(), ignore_case = true)]
-    model: Model,
+    /// The model, or several to compare with the first
+    #[arg(long, value_name = "NAME", required = true, value_delimiter = ',', value_parser = named::<Model>(), ignore_case = true)]
+    model: Vec<Model>,
+    /// The gates of retrieval [default: mixture]
+    #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = named::<Gate>(), ignore_case = true)]
+    gate: Vec<Gate>,
+    /// How the 2,243 features are put together; flat needs no conformers [default: article]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = among::<Lattice>(|&own| own != Lattice::Raw))]
+    features: Vec<Lattice>,
+    /// Keep the shapes of conformers in this file, for later commands
+    #[arg(long, value_name = "FILE")]
+    pub cache: Option<PathBuf>,
+    /// Cross-validate over so many folds, in place of one split
+    #[arg(long, value_name = "K", conflicts_with_all = ["imported", "method", "test", "exposure", "control"])]
+    folds: Option<usize>,
+    /// What a fold is made of
+    #[arg(long, default_value = "stratified", requires = "folds", value_parser = named::<FoldScheme>(), ignore_case = true)]
+    fold_scheme: FoldScheme,
+    /// How many times the folds are dealt
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "folds")]
+    repeats: usize,
+    /// Also train on a random split, or on CliffSplit beside a random one
+    #[arg(long)]
+    pub control: bool,
+    /// Write the figures to this folder, as SVG
+    #[arg(long, value_name = "FOLDER")]
+    pub figures: Option<PathBuf>,
     /// The arms to train [default: those of base,fixed,adaptive that the model takes]
     #[arg(long, value_name = "ARMS", value_delimiter = ',', value_parser = named::<Arm>(), ignore_case = true)]
     loss: Vec<Arm>,
-    /// The training seeds; all of them use the one split that --seed fixes
-    #[arg(long, value_delimiter = ',', default_values_t = DEFAULT_SEEDS)]
+    /// The training seeds; all of them use the one split that --seed fixes [default: 40,42,44; with --folds, 40]
+    #[arg(long, value_delimiter = ',')]
     seeds: Vec<u64>,
     /// Where networks train; auto takes the faster, but never a software adapter
     #[arg(long, default_value = "auto", value_parser = named::<DeviceChoice>(), ignore_case = true)]
@@ -112,15 +139,95 @@ struct LossArguments {
 }
 
 impl TrainArguments {
-    /// What the runs share, and the runs.
-    pub fn plans(&self) -> Result<(Setup, Vec<Plan>)> {
-        let (model, given, constants) = (self.model, &self.recipe, &self.constants);
-        let is_plain = *given == RecipeArguments::default() && self.device != DeviceChoice::Gpu;
+    pub fn settings(&self, shared: &Shared) -> Result<Settings> {
+        let mut settings = Settings {
+            folds: FoldSettings {
+                count: self.folds,
+                scheme: self.fold_scheme,
+                repeats: self.repeats,
+            },
+            grouping: self.grouping,
+            components: self.components.clone(),
+            prediction_columns: Some(Vec::new()),
+            ..shared.settings()
+        };
+        settings.folds.check()?;
+        self.sets.apply(&mut settings)?;
+        self.import.apply(&mut settings);
+        Ok(settings)
+    }
+
+    /// The runs to make on each split, a setup after another.
+    pub fn plans(&self) -> Result<Vec<Plan>> {
+        let any = |holds: fn(Model) -> bool| self.model.iter().any(|&own| holds(own));
+        let is_plain =
+            self.recipe == RecipeArguments::default() && self.device != DeviceChoice::Gpu;
         ensure!(
-            model.is_network() || is_plain,
+            any(Model::is_network) || is_plain,
             "{} is no network: it runs on the CPU, and has no epochs, width, depth, batch or rate.",
-            model.name()
+            self.model[0].name()
         );
+        ensure!(
+            self.gate.is_empty() || any(|own| own == Model::Retrieval),
+            "--gate applies only to retrieval."
+        );
+        ensure!(
+            self.features.is_empty() || any(Model::is_lattice),
+            "--features applies only to tower, funnel and retrieval."
+        );
+        fn choices<T: Copy>(usual: Option<T>, given: &[T]) -> Vec<Option<T>> {
+            match usual.is_none() || given.is_empty() {
+                true => vec![usual],
+                false => given.iter().copied().map(Some).collect(),
+            }
+        }
+        let mut setups = Vec::new();
+        for usual in self.model.iter().map(|&model| self.setup(model)) {
+            for gate in choices(usual.gate, &self.gate) {
+                let features = choices(usual.lattice, &self.features).into_iter();
+                setups.extend(features.map(|lattice| Setup {
+                    gate,
+                    lattice,
+                    ..usual
+                }));
+            }
+        }
+        let usual_seeds = &DEFAULT_SEEDS[..self.folds.map_or(DEFAULT_SEEDS.len(), |_| 1)];
+        let seeds = if self.seeds.is_empty() {
+            usual_seeds
+        } else {
+            &self.seeds
+        };
+        let mut plans = Vec::new();
+        for setup in Setup::distinct(setups) {
+            let usual = Vec::from_iter(
+                Arm::ABLATION
+                    .into_iter()
+                    .filter(|arm| arm.suits(setup.model)),
+            );
+            plans.extend(setup.plans(
+                if self.loss.is_empty() {
+                    &usual
+                } else {
+                    &self.loss
+                },
+                seeds,
+            )?);
+        }
+        let is_trained = |arm| {
+            plans
+                .iter()
+                .any(|own| own.setup == plans[0].setup && own.arm == arm)
+        };
+        ensure!(
+            self.baseline.is_none_or(is_trained),
+            "--baseline must be one of the arms in --loss."
+        );
+        Ok(plans)
+    }
+
+    fn setup(&self, model: Model) -> Setup {
+        let (given, constants) = (&self.recipe, &self.constants);
         let recipe = |usual: Recipe| Recipe {
             epochs: given.epochs.unwrap_or(usual.epochs),
             width: given.width.unwrap_or(usual.width),
@@ -141,22 +248,11 @@ impl TrainArguments {
                 quantile: constants.quantile,
             },
         };
-        let setup = Setup {
-            model,
+        Setup {
             recipe: model.recipe().map(recipe),
             loss,
             device: self.device,
-        };
-        let usual = Vec::from_iter(Arm::ABLATION.into_iter().filter(|arm| arm.suits(model)));
-        let arms = if self.loss.is_empty() {
-            &usual
-        } else {
-            &self.loss
-        };
-        ensure!(
-            self.baseline.is_none_or(|arm| arms.contains(&arm)),
-            "--baseline must be one of the arms in --loss."
-        );
-        Ok((setup, setup.plans(arms, &self.seeds)?))
+            ..Setup::new(model)
+        }
     }
 }

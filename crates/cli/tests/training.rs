@@ -155,3 +155,62 @@ fn a_refusal_comes_before_any_training() {
         );
     }
 }
+
+const RINGS: &str = "smiles,mp\nc1ccccc1,5.5\nCc1ccccc1,-95\nC1CCCCC1,6.5\nOC1CCCCC1,26\nc1ccncc1,-42\nNc1ccccn1,59\n\
+                     c1ccsc1,-38\nC1CCOC1,-108\nCCO,-114\nCC(=O)O,16.6\nc1ccc2ccccc2c1,80\nc1cc[nH]c1,-23\n";
+
+#[test]
+fn folds_test_every_molecule_once_and_compare_models() {
+    let folder = Folder::with(RINGS);
+    let result = folder.json(
+        "train in.csv --transform lattice-C --model tower,gp --loss base --folds 3 --figures svg",
+    );
+    let folds = Vec::from_iter(
+        result["runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|own| own["fold"].as_u64().unwrap()),
+    );
+    assert_eq!(folds, [0, 1, 2, 0, 1, 2]);
+    let tested = result["folds"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|own| own["test"].as_array().unwrap());
+    let mut tested = Vec::from_iter(tested.map(|own| own.as_u64().unwrap()));
+    tested.sort_unstable();
+    assert_eq!(tested, Vec::from_iter(0..12));
+    let mean = |runs: std::ops::Range<usize>| {
+        runs.map(|own| result["runs"][own]["metrics"]["mae"].as_f64().unwrap() / 3.0)
+            .sum::<f64>()
+    };
+    let change = result["series"][2]["change"]["mae"]["value"]
+        .as_f64()
+        .unwrap();
+    assert!((change - (mean(3..6) - mean(0..3))).abs() < 1e-9);
+    assert!(folder.file("svg/nmae-by-fold.svg").contains("tower base"));
+}
+
+#[test]
+fn features_come_last_and_the_cache_repeats_them() {
+    let folder = Folder::with(RINGS);
+    for out in ["first.csv", "second.csv"] {
+        assert_eq!(
+            folder.json(&format!("features in.csv --out {out} --cache shapes.json"))["molecules"],
+            12
+        );
+    }
+    let table = folder.file("first.csv");
+    assert_eq!(table, folder.file("second.csv"));
+    assert!(table.starts_with("index,smiles,mp,note,morgan_0,"));
+    for line in table.lines().skip(1) {
+        let values = Vec::from_iter(
+            line.split(',')
+                .skip(4)
+                .map(|own| own.parse::<f64>().unwrap()),
+        );
+        assert!(values.len() == 2243 && values[2241] > 0.0);
+        assert!((values.iter().map(|own| own * own).sum::<f64>() - 1.0).abs() < 1e-5);
+    }
+}

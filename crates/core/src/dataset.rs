@@ -147,8 +147,8 @@ impl Dataset {
                     .as_ref()
                     .map_err(|e| in_column(structures.column, e))?;
                 let number = number.map_err(|cause| in_column(target_column, &cause))?;
-                let no_log = || in_column(target_column, &format!("{number} has no logarithm"));
-                let value = settings.transform.apply(number).ok_or_else(no_log)?;
+                let refused = || in_column(target_column, &settings.transform.refusal(number));
+                let value = settings.transform.apply(number).ok_or_else(refused)?;
                 (assignment.as_ref().map(|own| own.set(index))).transpose()?;
                 Ok((structure, value))
             });
@@ -245,6 +245,14 @@ impl Dataset {
     /// Every molecule's SMILES, for a job.
     pub(crate) fn all_smiles(&self) -> Vec<String> {
         self.all().map(|own| self.smiles(own).into()).collect()
+    }
+
+    /// A molecule's 3D coordinates, where its first row has any and no salt was stripped from it.
+    pub(crate) fn conformer(&self, molecule: u32) -> Option<&cliffscope_chem::Conformer> {
+        let index = self.index(molecule);
+        self.table
+            .conformer(index)
+            .filter(|_| !self.stripped.contains_key(&index))
     }
 
     /// Whether two molecules are measurements of one structure, and meant to count as such.

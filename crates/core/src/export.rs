@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::measures::sali;
 use crate::table::is_number;
-use crate::{CliffGraph, Dataset, Error, Named, Result, Set, Severity, Split};
+use crate::{CliffGraph, Dataset, Error, Features, Named, Result, Set, Severity, Split};
 
 /// Stands for a skipped row's structure. Chemprop parses every row before it drops those without
 /// a set, so the cell must be valid SMILES.
@@ -126,6 +126,37 @@ pub fn inspection_table(
         cells
     });
     csv([header].into_iter().chain(rows))
+}
+
+/// A row for each molecule, with the 2,243 features last.
+pub fn features_table(dataset: &Dataset, features: &[Features]) -> Result<String> {
+    let names = cliffscope_chem::lattice_names();
+    let own = ["index", "smiles", "note"].map(String::from);
+    let target = unused_name(&dataset.target, &[&own[..], &names].concat(), "target");
+    let [index, smiles, note] = own;
+    let header = [vec![index, smiles, target, note], names].concat();
+    let mut text = csv([header])?;
+    for (molecule, own) in dataset.all().zip(features) {
+        let [index, value] = [
+            dataset.index(molecule).to_string(),
+            dataset.value(molecule).to_string(),
+        ];
+        text += csv([[
+            &*index,
+            dataset.smiles(molecule),
+            &value,
+            own.shapeless.as_deref().unwrap_or(""),
+        ]])?
+        .trim_end();
+        // Most are zeros, and none needs quoting.
+        let mut next = 0;
+        for &(position, value) in &own.lattice {
+            text += &format!("{},{value}", ",0".repeat(position as usize - next));
+            next = position as usize + 1;
+        }
+        text += &(",0".repeat(cliffscope_chem::LATTICE_FEATURES - next) + "\n");
+    }
+    Ok(text)
 }
 
 /// The cliff edges, the most severe first.

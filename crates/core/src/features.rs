@@ -1,10 +1,67 @@
 //! What models are told of each molecule.
 
-use cliffscope_chem::{BondGraph, FingerprintKind, Molecule};
+use cliffscope_chem::{BondGraph, Conformer, FingerprintKind, LATTICE_BLOCKS, Molecule};
 use serde::{Deserialize, Serialize};
 
 use crate::structures::{ROWS_PER_PART, parse_part};
-use crate::{Dataset, Error, Job, JobKind, Result, Runner};
+use crate::{Dataset, Error, Job, JobKind, Named, Result, Runner, Shapes};
+
+/// How the 2,243 features of LatticePhysicsTower are put together.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lattice {
+    /// All of them, as one vector of length 1.
+    #[default]
+    Article,
+    /// The same with zeros for the shape, so that no conformer is needed.
+    Flat,
+    /// Each of the six blocks with the same length.
+    Blocks,
+    /// At the article's scales, and not normalised.
+    Raw,
+}
+
+impl Named for Lattice {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Article, "article", "As in the article"),
+        (
+            Self::Flat,
+            "flat",
+            "Without shape, and so without conformers",
+        ),
+        (Self::Blocks, "blocks", "Each block scaled on its own"),
+        (Self::Raw, "raw", "Not normalised"),
+    ];
+}
+
+impl Lattice {
+    fn normalise(self, vector: &mut [(u32, f32)]) {
+        let to_unit = |part: &mut [(u32, f32)]| {
+            let length = part.iter().map(|own| own.1 * own.1).sum::<f32>().sqrt();
+            part.iter_mut().for_each(|own| own.1 /= length + 1e-8);
+        };
+        if self == Self::Blocks {
+            let block = |own: &(u32, f32)| LATTICE_BLOCKS.partition_point(|&end| end <= own.0);
+            vector
+                .chunk_by_mut(|a, b| block(a) == block(b))
+                .for_each(to_unit);
+        }
+        if self != Self::Raw {
+            to_unit(vector);
+        }
+    }
+}
+
+/// What a retrieval model's memory says of a molecule.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recall {
+    /// The weighted mean of the nearest entries' standardised labels.
+    pub value: f32,
+    /// Their weighted deviation.
+    pub spread: f32,
+    /// The cosine to the nearest entry.
+    pub best: f32,
+}
 
 /// Which of a molecule's [`Features`] to compute.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +71,7 @@ pub struct Inputs {
     /// Both the environments and the descriptors.
     pub descriptors: bool,
     pub graph: bool,
+    pub lattice: Option<Lattice>,
     /// Whether they are those of the molecule's parent.
     pub of_parent: bool,
 }
@@ -29,26 +87,57 @@ pub struct Features {
     pub descriptors: Vec<f32>,
     /// Atoms and bonds.
     pub graph: BondGraph,
+    /// The position and value of each of the 2,243 features that is not zero.
+    pub lattice: Vec<(u32, f32)>,
+    /// Why its shape values are zeros, where they were asked for.
+    pub shapeless: Option<String>,
+    /// Filled in by a retrieval model.
+    pub recall: Recall,
 }
 
 impl Features {
-    /// The features of each SMILES, or why it has none.
+    /// The features of each SMILES, or why it has none. `given` has any coordinates of their own.
     pub async fn compute(
-        smiles: Vec<String>,
+        (smiles, given): (Vec<String>, &[Option<&Conformer>]),
         inputs: Inputs,
+        shapes: &Shapes,
         runner: &impl Runner,
     ) -> Result<Vec<std::result::Result<Self, String>>> {
-        let parts = runner.collect(&FeatureJob { smiles, inputs }).await?;
-        Ok(parts.into_iter().flatten().collect())
+        let job = FeatureJob { smiles, inputs };
+        let mut all = Vec::from_iter(runner.collect(&job).await?.into_iter().flatten());
+        let Some(lattice) = inputs.lattice else {
+            return Ok(all);
+        };
+        if lattice != Lattice::Flat {
+            let shapes = shapes
+                .of(job.smiles, given, inputs.of_parent, runner)
+                .await?;
+            for (own, shape) in all.iter_mut().zip(shapes) {
+                match (own, shape) {
+                    (Ok(own), Ok(shape)) => {
+                        let values = (LATTICE_BLOCKS[4]..).zip(shape.map(|value| value as f32));
+                        own.lattice.extend(values.filter(|own| own.1.is_normal()));
+                    }
+                    (Ok(own), Err(cause)) => own.shapeless = Some(cause),
+                    (Err(_), _) => {}
+                }
+            }
+        }
+        all.iter_mut()
+            .flatten()
+            .for_each(|own| lattice.normalise(&mut own.lattice));
+        Ok(all)
     }
 
     /// The features of every molecule of a dataset.
     pub async fn of_dataset(
         dataset: &Dataset,
         inputs: Inputs,
+        shapes: &Shapes,
         runner: &impl Runner,
     ) -> Result<Vec<Self>> {
-        let all = Self::compute(dataset.all_smiles(), inputs, runner).await?;
+        let given = Vec::from_iter(dataset.all().map(|own| dataset.conformer(own)));
+        let all = Self::compute((dataset.all_smiles(), &given), inputs, shapes, runner).await?;
         let name_row = |(features, molecule): (std::result::Result<Self, String>, u32)| {
             let row = dataset.row_number(molecule);
             features.map_err(|cause| Error::Training(format!("Row {row}: {cause}.")))
@@ -70,6 +159,9 @@ impl Features {
         }
         if inputs.graph {
             features.graph = molecule.bond_graph();
+        }
+        if inputs.lattice.is_some() {
+            features.lattice = molecule.lattice()?;
         }
         Ok(features)
     }

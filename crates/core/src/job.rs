@@ -10,6 +10,7 @@ use crate::evaluation::BootstrapJob;
 use crate::features::FeatureJob;
 use crate::measures::{DistanceJob, EditJob, LeakageJob, ProfileJob};
 use crate::search::{NearestJob, PairJob};
+use crate::shapes::ShapeJob;
 use crate::split::ScaffoldJob;
 use crate::structures::{IdentityJob, ParseJob};
 use crate::table::SdfJob;
@@ -80,6 +81,7 @@ pub enum JobKind {
     Pairs,
     Nearest,
     Features,
+    Conformers,
     Bootstrap,
     Scaffolds,
     Profiles,
@@ -101,6 +103,7 @@ impl JobKind {
             Self::Pairs => "Searching for similar pairs",
             Self::Nearest => "Finding nearest training molecules",
             Self::Features => "Computing features",
+            Self::Conformers => "Generating conformers",
             Self::Bootstrap => "Resampling the test set",
             Self::Scaffolds => "Finding scaffolds",
             Self::Profiles => "Computing generic frameworks",
@@ -130,6 +133,7 @@ impl JobKind {
             Self::Pairs => unpack::<PairJob>(bytes),
             Self::Nearest => unpack::<NearestJob>(bytes),
             Self::Features => unpack::<FeatureJob>(bytes),
+            Self::Conformers => unpack::<ShapeJob>(bytes),
             Self::Bootstrap => unpack::<BootstrapJob>(bytes),
         }
     }

@@ -40,6 +40,7 @@ pub mod measures;
 mod search;
 mod settings;
 mod severity;
+mod shapes;
 mod split;
 pub mod stats;
 mod structures;
@@ -54,9 +55,9 @@ pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
 pub use error::{Error, Result};
 pub use evaluation::{
     Comparison, Difference, Estimate, Measure, Metrics, Outcome, PairMetrics, Predictions,
-    TestMolecule, TestSet, Undefined, verdict,
+    TestMolecule, TestSet, Undefined, tukey, verdict,
 };
-pub use features::{Features, Inputs};
+pub use features::{Features, Inputs, Lattice, Recall};
 pub use graph::Graph;
 pub use import::{Assignment, ImportedModel, Imports, Join, Role, SplitFile};
 pub use job::{Job, JobKind, PartRunner, Runner, Serial};
@@ -67,7 +68,10 @@ pub use settings::{
     Settings, SeveritySettings, SplitMethod, SplitSettings, StructureSettings, require,
 };
 pub use severity::{BASE_LAMBDA, GROUPS, Severity};
-pub use split::{Groups, Optimum, Set, Split, SplitDiagnostics, SplitSummary};
+pub use shapes::Shapes;
+pub use split::{
+    FoldScheme, FoldSettings, Folds, Groups, Optimum, Set, Split, SplitDiagnostics, SplitSummary,
+};
 pub use structures::Structures;
 pub use table::{Candidate, DecimalMark, Doubt, Filter, MAX_BYTES, MAX_ROWS, Relation, Table};
 pub use transform::Transform;

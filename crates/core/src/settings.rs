@@ -3,7 +3,7 @@
 use cliffscope_chem::FingerprintKind;
 use serde::{Deserialize, Serialize};
 
-use crate::{DecimalMark, Error, Filter, Result, Transform};
+use crate::{DecimalMark, Error, Filter, FoldSettings, Result, Transform};
 
 /// A choice among a few options, each with a name for scripts and a label for people.
 pub trait Named: Copy + PartialEq + 'static {
@@ -44,6 +44,7 @@ pub struct Settings {
     pub cliffs: CliffSettings,
     pub split: SplitSettings,
     pub methods: MethodSettings,
+    pub folds: FoldSettings,
     pub grouping: Grouping,
     /// Columns that the target is made of. Difficulty is then the largest of their ranks.
     pub components: Vec<String>,

@@ -213,8 +213,8 @@ impl Job for ParseJob {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct IdentityJob {
-    smiles: Vec<String>,
-    strip_salts: bool,
+    pub smiles: Vec<String>,
+    pub strip_salts: bool,
 }
 
 impl Job for IdentityJob {

@@ -7,13 +7,15 @@ use crate::bars::bars;
 use crate::figure::dots_by_group;
 use crate::{Axis, Dot, Figure, Ink, Layer, Marks, Subject};
 
-/// The two ways in which a test molecule is a point.
+/// The ways in which a test molecule is a point.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Plane {
     /// Severity against the absolute error.
     Severity,
     /// Measured against predicted.
     Parity,
+    /// Predicted against predicted less measured.
+    Residual,
 }
 
 impl Plane {
@@ -25,6 +27,7 @@ impl Plane {
                 outcome.error(),
             ],
             Self::Parity => [outcome.measured, outcome.predicted],
+            Self::Residual => [outcome.predicted, outcome.predicted - outcome.measured],
         }
     }
 
@@ -171,6 +174,32 @@ pub fn parity(dataset: &Dataset, severity: &Severity, outcomes: &[Outcome]) -> F
         caption: format!("A perfect model would lie on the diagonal.{thinned}"),
         x: axis("Measured"),
         y: axis("Predicted"),
+        layers,
+    }
+}
+
+/// Each test molecule's signed error against its prediction.
+pub fn residuals(dataset: &Dataset, severity: &Severity, outcomes: &[Outcome]) -> Figure {
+    let side = |side: usize| {
+        outcomes
+            .iter()
+            .map(move |own| Plane::Residual.point(severity, own)[side])
+    };
+    let x = Axis::around(format!("Predicted {}", dataset.target), side(0));
+    let (mut layers, thinned) = Plane::Residual.dots(severity, outcomes);
+    layers.insert(
+        0,
+        Layer::new(
+            "",
+            Ink::Muted,
+            Marks::Lines(vec![x.range.map(|x| [x, 0.0])]),
+        ),
+    );
+    Figure {
+        title: "Residuals".into(),
+        caption: format!("A slope or a fan shows where the model is biased or unsure.{thinned}"),
+        x,
+        y: Axis::around("Predicted less measured", side(1).chain([0.0])),
         layers,
     }
 }

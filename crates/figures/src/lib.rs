@@ -11,6 +11,7 @@ pub mod cliffs;
 mod draw;
 pub mod errors;
 mod figure;
+pub mod folds;
 mod graph_layout;
 pub mod labels;
 mod palette;

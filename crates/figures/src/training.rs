@@ -6,18 +6,32 @@ use cliffscope_learn::{Arm, Epoch};
 use crate::bars::bars;
 use crate::{Axis, Figure, Ink, Layer, Marks};
 
-/// The epochs so far of each seed of an arm.
-pub type Histories<'a> = (Arm, Vec<&'a [Epoch]>);
-
 /// A line of a figure: what it shows of an epoch, and whether it is dashed.
 type Reading = (fn(&Epoch) -> Option<f64>, bool);
 
-/// Loss and validation error; the error in Q1 and Q4; and λ. Each runs to `epochs`.
-pub fn curves(target: &str, epochs: usize, arms: &[Histories]) -> [Figure; 3] {
+/// Loss and validation error; the error in Q1 and Q4; λ; and any gate's α. `runs` has the epochs so
+/// far of each run, and each figure goes up to `epochs`.
+pub fn curves(target: &str, epochs: usize, runs: &[(Arm, &[Epoch])]) -> Vec<Figure> {
+    let of_arm = |arm: Arm| {
+        (
+            arm,
+            Vec::from_iter(
+                runs.iter()
+                    .filter(|own| own.0 == arm && !own.1.is_empty())
+                    .map(|own| own.1),
+            ),
+        )
+    };
+    let arms = Vec::from_iter(
+        Arm::OPTIONS
+            .iter()
+            .map(|own| of_arm(own.0))
+            .filter(|own| !own.1.is_empty()),
+    );
     let error = format!("MAE in {target}");
     let figure = |title: &str, caption: &str, label: &str, readings: &[Reading]| {
         let (mut layers, mut values) = (Vec::new(), Vec::new());
-        for (arm, seeds) in arms {
+        for (arm, seeds) in &arms {
             for &(read, dashed) in readings {
                 let mean = |epoch: usize| {
                     let reached = seeds.iter().filter_map(|history| read(history.get(epoch)?));
@@ -41,10 +55,10 @@ pub fn curves(target: &str, epochs: usize, arms: &[Histories]) -> [Figure; 3] {
             layers,
         }
     };
-    [
+    let mut all = vec![
         figure(
             "Learning curves",
-            "Solid: the error on the validation set. Dashed: the training loss. Lines are means over the seeds.",
+            "Solid: the error on the validation set. Dashed: the training loss. Lines are means over the runs that got so far.",
             &error,
             &[(|e| Some(e.loss), true), (|e| Some(e.validation), false)],
         ),
@@ -63,7 +77,19 @@ pub fn curves(target: &str, epochs: usize, arms: &[Histories]) -> [Figure; 3] {
             "λ",
             &[(|e| Some(e.lambda), false)],
         ),
-    ]
+    ];
+    if runs
+        .iter()
+        .flat_map(|own| own.1)
+        .any(|epoch| epoch.gate.is_some())
+    {
+        let caption =
+            "The mean share of a validation molecule’s prediction that comes from the memory.";
+        let mut gate = figure("α over time", caption, "α", &[(|e| e.gate, false)]);
+        gate.y.range[1] = 1.035;
+        all.push(gate);
+    }
+    all
 }
 
 /// A model's name, and the metrics of each of its arms.

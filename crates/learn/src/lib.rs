@@ -9,6 +9,7 @@
 mod arm;
 mod gp;
 pub mod knn;
+mod memory;
 mod model;
 mod plan;
 mod predict;
@@ -20,7 +21,8 @@ mod task;
 mod weights;
 
 pub use arm::{Arm, Extra, LossSettings, Weighting};
-pub use model::{Model, Recipe};
+pub use memory::{Memory, Search, Vector};
+pub use model::{Gate, Model, Recipe};
 pub use plan::{DEFAULT_SEEDS, DeviceChoice, Plan, Setup};
 pub use predict::{Prediction, Predictor};
 pub use run::{Epoch, Fit, Networks, Run, train};

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub enum Model {
     Mlp,
     Dmpnn,
+    Tower,
+    Funnel,
+    Retrieval,
     Gp,
     Knn,
 }
@@ -18,6 +21,13 @@ impl Named for Model {
     const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Mlp, "mlp", "mlp: fingerprint network"),
         (Self::Dmpnn, "dmpnn", "dmpnn: Chemprop’s graph network"),
+        (Self::Tower, "tower", "tower: LatticePhysicsTower"),
+        (Self::Funnel, "funnel", "funnel: the tower’s wide control"),
+        (
+            Self::Retrieval,
+            "retrieval",
+            "retrieval: the tower with a memory",
+        ),
         (Self::Gp, "gp", "gp: Gaussian process"),
         (Self::Knn, "knn", "knn: nearest neighbours"),
     ];
@@ -32,6 +42,15 @@ impl Model {
             }
             Self::Dmpnn => {
                 "Chemprop’s message-passing network, narrower. It learns from atoms and bonds alone."
+            }
+            Self::Tower => {
+                "A narrow network on 2,243 features: fingerprints, descriptors and the shape of conformers, which take a while at first."
+            }
+            Self::Funnel => {
+                "The tower, nine times as large: does width overfit the training scaffolds?"
+            }
+            Self::Retrieval => {
+                "The tower, blended by a gate α with the labels of the nearest training molecules."
             }
             Self::Gp => {
                 "A Gaussian process on Morgan counts and 57 descriptors: a quick, strong baseline with no epochs or seeds."
@@ -52,6 +71,8 @@ impl Model {
         match self {
             Self::Mlp => Some(recipe(40, 64, 2, 64, 0.0015)),
             Self::Dmpnn => Some(recipe(60, 128, 3, 32, 0.003)),
+            Self::Tower | Self::Retrieval => Some(recipe(40, 64, 2, 128, 0.001)),
+            Self::Funnel => Some(recipe(40, 512, 4, 128, 0.001)),
             Self::Gp | Self::Knn => None,
         }
     }
@@ -61,15 +82,56 @@ impl Model {
         self.recipe().is_some()
     }
 
-    /// What it reads of a molecule, besides the fingerprint that finds its neighbours.
-    pub fn inputs(self) -> Inputs {
+    /// Whether it reads the 2,243 features, and is trained as LatticePhysicsTower is.
+    pub fn is_lattice(self) -> bool {
+        matches!(self, Self::Tower | Self::Funnel | Self::Retrieval)
+    }
+
+    /// What it reads of a molecule, besides those and the fingerprint that finds its neighbours.
+    pub(crate) fn inputs(self) -> Inputs {
         Inputs {
-            fingerprint: None,
             descriptors: matches!(self, Self::Mlp | Self::Gp),
             graph: self == Self::Dmpnn,
-            of_parent: false,
+            ..Inputs::default()
         }
     }
+}
+
+/// How a retrieval model sets α, the share of a prediction that comes from its memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "see the labels")]
+pub enum Gate {
+    Static,
+    Boosted,
+    #[default]
+    Mixture,
+    Contrastive,
+}
+
+impl Named for Gate {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (
+            Self::Static,
+            "static",
+            "static: rises with the best similarity",
+        ),
+        (
+            Self::Boosted,
+            "boosted",
+            "boosted: learned, plus 0.85 × similarity",
+        ),
+        (
+            Self::Mixture,
+            "mixture",
+            "mixture: learned, kept off 0 and 1",
+        ),
+        (
+            Self::Contrastive,
+            "contrastive",
+            "contrastive: mixture, in a learned space",
+        ),
+    ];
 }
 
 /// A network's size and schedule.

@@ -1,10 +1,10 @@
 //! What to train.
 
 use cliffscope_core::text::list;
-use cliffscope_core::{Error, Inputs, Named, Result, Settings};
+use cliffscope_core::{Error, Inputs, Lattice, Named, Result, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::{Arm, LossSettings, Model, Recipe};
+use crate::{Arm, Gate, LossSettings, Model, Recipe};
 
 /// The training seeds of the paper.
 pub const DEFAULT_SEEDS: [u64; 3] = [40, 42, 44];
@@ -40,6 +40,11 @@ pub struct Setup {
     pub recipe: Option<Recipe>,
     pub loss: LossSettings,
     pub device: DeviceChoice,
+    /// Only the models on the 2,243 features have this, and only `retrieval` a gate.
+    #[serde(default)]
+    pub lattice: Option<Lattice>,
+    #[serde(default)]
+    pub gate: Option<Gate>,
 }
 
 /// One run to be made.
@@ -60,6 +65,27 @@ impl Setup {
             recipe: model.recipe(),
             loss: LossSettings::default(),
             device: DeviceChoice::Auto,
+            lattice: model.is_lattice().then(Lattice::default),
+            gate: (model == Model::Retrieval).then(Gate::default),
+        }
+    }
+
+    /// The model's name, with its gate and any change to its features.
+    pub fn name(&self) -> String {
+        let lattice = self.lattice.filter(|&own| own != Lattice::default());
+        let words = [
+            Some(self.model.name()),
+            self.gate.map(Gate::name),
+            lattice.map(Lattice::name),
+        ];
+        Vec::from_iter(words.into_iter().flatten()).join("-")
+    }
+
+    /// What its predictions take of each molecule.
+    pub(crate) fn own_inputs(&self) -> Inputs {
+        Inputs {
+            lattice: self.lattice,
+            ..self.model.inputs()
         }
     }
 
@@ -67,13 +93,20 @@ impl Setup {
     pub fn inputs(&self, settings: &Settings) -> Inputs {
         Inputs {
             fingerprint: (self.model == Model::Knn).then_some(settings.structures.fingerprint),
-            ..self.model.inputs()
+            ..self.own_inputs()
         }
     }
 
     /// Refuses a setting that is out of its range.
     pub fn check(&self) -> Result<()> {
         self.recipe.as_ref().map(Recipe::check).transpose()?;
+        let usual = Self::new(self.model);
+        if (self.lattice.is_some(), self.gate.is_some())
+            != (usual.lattice.is_some(), usual.gate.is_some())
+        {
+            let cause = "Only tower, funnel and retrieval have a choice of features, and only retrieval a gate.";
+            return Err(Error::Training(cause.into()));
+        }
         self.loss.check()
     }
 
@@ -134,7 +167,7 @@ impl Plan {
 
 impl std::fmt::Display for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.setup.model.name(), self.arm.name())?;
+        write!(f, "{} {}", self.setup.name(), self.arm.name())?;
         match self.setup.model.is_network() {
             true => write!(f, ", seed {}", self.seed),
             false => Ok(()),

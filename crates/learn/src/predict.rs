@@ -1,7 +1,8 @@
 //! A saved model, applied to new molecules.
 
+use cliffscope_chem::Conformer;
 use cliffscope_core::text::{counted, quoted};
-use cliffscope_core::{Error, Features, Inputs, Named, Result, Runner, Table, export};
+use cliffscope_core::{Error, Features, Inputs, Named, Result, Runner, Shapes, Table, export};
 use serde::{Deserialize, Serialize};
 
 use crate::{Known, Model, Networks, SavedModel, knn};
@@ -13,6 +14,7 @@ const NEAREST: usize = 3;
 pub struct Predictor {
     model: SavedModel,
     known: Vec<Features>,
+    shapes: Shapes,
 }
 
 /// A predicted value, and what it can be held against.
@@ -26,6 +28,8 @@ pub struct Prediction {
     pub near_cliff: bool,
     /// Whether none of them is similar.
     pub unsupported: bool,
+    /// Why the model saw zeros for the molecule's shape, if it did.
+    pub shapeless: Option<String>,
 }
 
 /// A prediction, or why a molecule has none.
@@ -43,11 +47,16 @@ impl Predictor {
                 Inputs::default()
             }
         };
+        let shapes = Shapes::default();
         let smiles = library.molecules.iter().map(|own| own.smiles.clone());
-        let known = Features::compute(smiles.collect(), inputs, runner).await?;
+        let known = Features::compute((smiles.collect(), &[]), inputs, &shapes, runner).await?;
         let known = known.into_iter().map(|own| own.map_err(Error::BadModel));
         let known = known.collect::<Result<_>>()?;
-        Ok(Self { model, known })
+        Ok(Self {
+            model,
+            known,
+            shapes,
+        })
     }
 
     /// What the model is, in a sentence.
@@ -74,40 +83,58 @@ impl Predictor {
         networks: &impl Networks,
         runner: &impl Runner,
     ) -> Result<Vec<Answer>> {
+        self.answers((smiles, &[]), networks, runner).await
+    }
+
+    async fn answers(
+        &self,
+        molecules: (Vec<String>, &[Option<&Conformer>]),
+        networks: &impl Networks,
+        runner: &impl Runner,
+    ) -> Result<Vec<Answer>> {
         let library = &self.model.card.library;
         let inputs = Inputs {
             fingerprint: Some(library.fingerprint),
             of_parent: library.strip_salts,
-            ..self.model.card.plan.setup.model.inputs()
+            ..self.model.card.plan.setup.own_inputs()
         };
-        let features = Features::compute(smiles, inputs, runner).await?;
+        let features = Features::compute(molecules, inputs, &self.shapes, runner).await?;
         let (known, new) = (
             Vec::from_iter(&self.known),
             Vec::from_iter(features.iter().flatten()),
         );
         let values = self.model.predict(&known, &new, networks).await?;
         let found = knn::search(&known, &new, NEAREST, runner).await?;
-        let mut predictions = values.into_iter().zip(found).map(|(value, found)| {
-            let nearest: Vec<_> = (found.iter())
-                .map(|n| {
-                    (
-                        library.molecules[n.molecule as usize].clone(),
-                        n.similarity(),
-                    )
-                })
-                .collect();
-            let similar = || nearest.iter().filter(|own| own.1 >= library.threshold);
-            Prediction {
-                value,
-                near_cliff: similar().any(|own| own.0.on_cliff),
-                unsupported: similar().count() == 0,
-                nearest,
-            }
-        });
-        let answer = |features: std::result::Result<Features, String>| {
-            features.and_then(|_| predictions.next().ok_or_else(|| "it was lost".into()))
+        let mut predictions =
+            values
+                .into_iter()
+                .zip(found)
+                .zip(&new)
+                .map(|((value, found), own)| {
+                    let nearest: Vec<_> = (found.iter())
+                        .map(|n| {
+                            (
+                                library.molecules[n.molecule as usize].clone(),
+                                n.similarity(),
+                            )
+                        })
+                        .collect();
+                    let similar = || nearest.iter().filter(|own| own.1 >= library.threshold);
+                    Prediction {
+                        value,
+                        shapeless: own.shapeless.clone(),
+                        near_cliff: similar().any(|own| own.0.on_cliff),
+                        unsupported: similar().count() == 0,
+                        nearest,
+                    }
+                });
+        let answer = |features: &std::result::Result<Features, String>| {
+            features
+                .as_ref()
+                .map_err(Clone::clone)
+                .and_then(|_| predictions.next().ok_or_else(|| "it was lost".into()))
         };
-        Ok(features.into_iter().map(answer).collect())
+        Ok(features.iter().map(answer).collect())
     }
 
     /// An answer for each row of a table, whose structures are in `column`.
@@ -119,7 +146,10 @@ impl Predictor {
         runner: &impl Runner,
     ) -> Result<Vec<Answer>> {
         let smiles = (0..table.rows()).map(|index| table.cell(index, column).into());
-        let answers = self.predict(smiles.collect(), networks, runner).await?;
+        let given = Vec::from_iter((0..table.rows()).map(|index| table.conformer(index)));
+        let answers = self
+            .answers((smiles.collect(), &given), networks, runner)
+            .await?;
         let name = quoted(&table.columns()[column]);
         let checked = |(index, answer): (usize, Answer)| {
             table.check_shape(index)?;
@@ -151,16 +181,11 @@ impl Predictor {
             line.resize(columns.len(), String::new());
             match answer {
                 Ok(own) => {
-                    let note = if own.unsupported {
-                        "no training molecule is similar"
-                    } else {
-                        ""
-                    };
-                    line.extend([
-                        own.value.to_string(),
-                        own.near_cliff.to_string(),
-                        note.into(),
-                    ]);
+                    let unsupported = own.unsupported.then_some("no training molecule is similar");
+                    let note =
+                        Vec::from_iter(unsupported.into_iter().chain(own.shapeless.as_deref()))
+                            .join("; ");
+                    line.extend([own.value.to_string(), own.near_cliff.to_string(), note]);
                     for (known, similarity) in &own.nearest {
                         let figures = [known.value, *similarity].map(|figure| figure.to_string());
                         line.push(known.smiles.clone());

@@ -47,12 +47,14 @@ pub struct Fit {
 pub struct Epoch {
     /// The λ that it used.
     pub lambda: f64,
-    /// The mean loss of its steps.
+    /// The mean loss of its steps; of a Huber loss, the error that would give it.
     pub loss: f64,
     /// The MAE on the validation set, at its end.
     pub validation: f64,
     /// The same in Q1 and in Q4, where the validation set has enough molecules in its quartiles.
     pub quartiles: Option<[f64; 2]>,
+    /// A retrieval model's mean α on the validation set.
+    pub gate: Option<f64>,
     /// How long it took.
     pub seconds: f64,
 }
@@ -106,7 +108,7 @@ pub async fn train(
         device: plan.setup.model.device_name(networks),
         seconds: start.seconds(),
         history,
-        notes,
+        notes: [task.notes.clone(), notes].concat(),
         predictions,
     };
     Ok((run, model))

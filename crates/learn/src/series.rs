@@ -80,9 +80,9 @@ impl Setup {
     /// The model's name, numbered where an earlier one of `setups` has the same model.
     pub fn name_among(&self, setups: &[Self]) -> String {
         let earlier = setups.iter().take_while(|other| *other != self);
-        match earlier.filter(|other| other.model == self.model).count() {
-            0 => self.model.name().into(),
-            earlier => format!("{} #{}", self.model.name(), earlier + 1),
+        match earlier.filter(|other| other.name() == self.name()).count() {
+            0 => self.name(),
+            earlier => format!("{} #{}", self.name(), earlier + 1),
         }
     }
 }
@@ -99,19 +99,24 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Compares `series`, of which the first is the reference, with the one named `baseline`.
-    ///
-    /// By default that is the first arm of the last setup, or the reference for a lone series or
-    /// imported ones. The reference is left out of the other comparisons: each one more widens all intervals.
-    pub fn new(test: &TestSet, series: &[Series], baseline: Option<&str>) -> Self {
-        let named = series.iter().position(|own| Some(&*own.name) == baseline);
+    /// The position of the series with this name. By default that is the first arm of the last
+    /// setup, or the reference, which comes first, for a lone series or imported ones.
+    pub fn baseline(series: &[Series], name: Option<&str>) -> usize {
+        let named = series.iter().position(|own| Some(&*own.name) == name);
+        let is_ablation = series.len() > 2 && series.iter().all(|own| own.trained.is_some());
         let last = series
             .last()
-            .filter(|_| series.len() > 2 && series.iter().all(|own| own.trained.is_some()))
+            .filter(|_| is_ablation)
             .and_then(Series::setup);
         let usual =
             (1..series.len()).find(|&position| last.is_some() && series[position].setup() == last);
-        let baseline = named.or(usual).unwrap_or(0);
+        named.or(usual).unwrap_or(0)
+    }
+
+    /// Compares `series` with their [baseline](Self::baseline). The reference is left out of the
+    /// other comparisons: each one more widens all intervals.
+    pub fn new(test: &TestSet, series: &[Series], baseline: Option<&str>) -> Self {
+        let baseline = Self::baseline(series, baseline);
         let others: Vec<usize> = (1..series.len())
             .filter(|&other| other != baseline)
             .collect();

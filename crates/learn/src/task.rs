@@ -1,5 +1,6 @@
 //! All that a model may see of a split.
 
+use cliffscope_core::text::{counted, list};
 use cliffscope_core::{
     CliffGraph, Dataset, Error, Features, Grouping, Result, Set, Settings, Severity, SimilarPairs,
     Split,
@@ -10,9 +11,11 @@ use crate::{Library, Setup};
 
 /// More similar pairs than this are thinned evenly: no run draws as many.
 const MAX_PAIRS: usize = 2_000_000;
+/// The article's, in kJ/mol.
+const LATTICE_DELTA: f64 = 5.0;
 
 /// Labelled molecules to learn from, and unlabelled ones to predict.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
     /// The training set.
     pub train: Vec<Example>,
@@ -24,6 +27,10 @@ pub struct Task {
     pub test: Vec<Features>,
     /// The training set as a saved model lists it.
     pub library: Library,
+    /// Where a Huber loss turns linear, if the target has a scale of its own for that.
+    pub huber_delta: Option<f64>,
+    /// What a reader of the results should know about the features.
+    pub notes: Vec<String>,
 }
 
 /// A molecule with its label.
@@ -68,7 +75,19 @@ impl Task {
             group: groups[molecule as usize].unwrap_or(0),
         };
         let stride = pairs.within(&train).count().div_ceil(MAX_PAIRS).max(1);
+        let shapeless = dataset
+            .all()
+            .zip(features)
+            .filter(|own| own.1.shapeless.is_some());
+        let rows = Vec::from_iter(shapeless.map(|own| dataset.row_number(own.0)));
+        let note = format!(
+            "No conformer, and so zeros for the shape, for {}, by row: {}.",
+            counted(rows.len(), "molecule"),
+            list(&rows)
+        );
         Ok(Self {
+            huber_delta: settings.labels.transform.kelvin().map(|_| LATTICE_DELTA),
+            notes: Vec::from_iter((!rows.is_empty()).then_some(note)),
             pairs: pairs.within(&train).step_by(stride).collect(),
             library: Library::new(dataset, graph, &train, settings),
             train: train.iter().map(example).collect(),

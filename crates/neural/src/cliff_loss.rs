@@ -7,23 +7,35 @@ use crate::sparse::Sparse;
 
 /// The loss of one step.
 ///
-/// `examples` are the `batch` molecules, and then the two ends of each pair. Every term is the size
-/// of a weighted sum of residuals, so one sparse product gives them all.
+/// `examples` are the `batch` molecules, and then the two ends of each pair. Every term is a
+/// function of a sum of residuals, so one sparse product gives them all.
 pub struct Loss<'a> {
     pub examples: &'a [&'a Example],
     pub batch: usize,
     pub lambda: f64,
     pub extra: Extra,
     pub pair_weight: f64,
+    /// Huber's δ, in standardised units; without one, errors count by their size.
+    pub huber: Option<f32>,
 }
 
 impl Loss<'_> {
     /// `predictions` is a column, standardised by `scaler`.
     pub fn of(&self, predictions: Tensor<2>, scaler: &Scaler) -> Tensor<1> {
-        let mut terms = Sparse::default();
+        let (mut terms, mut weights) = (Sparse::default(), Vec::new());
+        let mut add = |weight: f32, signs: &[(u32, f32)]| {
+            // A weight can go inside an absolute value, which saves a pass.
+            let inner = if self.huber.is_some() { 1.0 } else { weight };
+            terms.push(
+                signs
+                    .iter()
+                    .map(|&(position, sign)| (position, sign * inner)),
+            );
+            weights.push(weight);
+        };
         for (example, position) in self.examples[..self.batch].iter().zip(0..) {
             let weight = (1.0 + self.lambda * example.severity) / self.batch as f64;
-            terms.push([(position, weight as f32)]);
+            add(weight as f32, &[(position, 1.0)]);
         }
         let ends = self.batch as u32..self.examples.len() as u32;
         let each = (self.pair_weight / ends.len() as f64) as f32;
@@ -31,8 +43,8 @@ impl Loss<'_> {
             Extra::None => {}
             Extra::Pair => ends
                 .step_by(2)
-                .for_each(|a| terms.push([(a, 2.0 * each), (a + 1, -2.0 * each)])),
-            Extra::Control => ends.for_each(|end| terms.push([(end, each)])),
+                .for_each(|a| add(2.0 * each, &[(a, 1.0), (a + 1, -1.0)])),
+            Extra::Control => ends.for_each(|end| add(each, &[(end, 1.0)])),
         }
         let labels = self
             .examples
@@ -40,7 +52,15 @@ impl Loss<'_> {
             .map(|own| scaler.standard(own.value) as f32);
         let labels = TensorData::new(labels.collect(), [self.examples.len(), 1]);
         let labels = Tensor::from_data(labels, &predictions.device());
-        terms.times(predictions - labels).abs().sum()
+        let errors = terms.times(predictions - labels);
+        let Some(delta) = self.huber else {
+            return errors.abs().sum();
+        };
+        let shape = [weights.len(), 1];
+        let weights = Tensor::from_data(TensorData::new(weights, shape), &errors.device());
+        // The clamped error is the gradient, so none needs to pass through it.
+        let slopes = errors.clone().detach().clamp(-delta, delta);
+        ((errors - slopes.clone() / 2.0) * (slopes * weights)).sum()
     }
 }
 
@@ -111,21 +131,30 @@ mod tests {
         };
         let examples: Vec<_> = values.into_iter().zip(severities).map(example).collect();
         let scaler = Scaler::new(&examples);
-        for extra in [Extra::None, Extra::Pair, Extra::Control] {
+        let extras = [Extra::None, Extra::Pair, Extra::Control];
+        for (extra, huber) in extras
+            .into_iter()
+            .flat_map(|own| [(own, None), (own, Some(0.8))])
+        {
+            let size = |error: f64| match huber.map(f64::from) {
+                None => error.abs(),
+                Some(delta) if error.abs() <= delta => error * error / 2.0,
+                Some(delta) => delta * (error.abs() - delta / 2.0),
+            };
             let plain = |predictions: [f64; 7]| {
                 let e: Vec<f64> = (0..7)
                     .map(|i| predictions[i] - scaler.standard(values[i]))
                     .collect();
                 let weighted = (0..3)
-                    .map(|i| (1.0 + 0.3 * severities[i]) * e[i].abs())
+                    .map(|i| (1.0 + 0.3 * severities[i]) * size(e[i]))
                     .sum::<f64>()
                     / 3.0;
                 weighted
                     + 0.5
                         * match extra {
                             Extra::None => 0.0,
-                            Extra::Pair => ((e[3] - e[4]).abs() + (e[5] - e[6]).abs()) / 2.0,
-                            Extra::Control => e[3..].iter().map(|e| e.abs()).sum::<f64>() / 4.0,
+                            Extra::Pair => (size(e[3] - e[4]) + size(e[5] - e[6])) / 2.0,
+                            Extra::Control => e[3..].iter().map(|&e| size(e)).sum::<f64>() / 4.0,
                         }
             };
             let loss = Loss {
@@ -134,6 +163,7 @@ mod tests {
                 lambda: 0.3,
                 extra,
                 pair_weight: 0.5,
+                huber,
             };
             let column = predictions.map(|own| [own as f32]);
             let column = Tensor::<2>::from_data(column, &Device::flex().autodiff()).require_grad();

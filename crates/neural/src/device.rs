@@ -6,7 +6,9 @@ use cliffscope_learn::{
     DeviceChoice, Epoch, Fit, Networks, Plan, Scaler, Setup, Stopwatch, Task, Weights,
 };
 
+use crate::backbones::Design;
 use crate::network::Network;
+use crate::retrieval;
 use crate::training::Trainer;
 
 /// Steps that a device is timed over, after as many to warm it up.
@@ -51,7 +53,7 @@ impl Device {
     /// The seconds that a run of `plan` would take here.
     async fn estimate(&self, task: &Task, plan: &Plan) -> Result<f64> {
         let scaler = Scaler::new(&task.train);
-        let mut trainer = Trainer::new(task, plan, &scaler, &self.burn)?;
+        let mut trainer = Trainer::new(task, plan, Design::Whole, &scaler, &self.burn)?;
         let batch = plan
             .setup
             .recipe
@@ -84,7 +86,10 @@ impl Networks for Device {
         scaler: &Scaler,
         report: &mut dyn FnMut(f64, Option<&Epoch>),
     ) -> Result<Fit> {
-        Trainer::new(task, plan, scaler, &self.burn)?
+        if plan.setup.gate.is_some() {
+            return retrieval::fit(task, plan, scaler, &self.burn, report).await;
+        }
+        Trainer::new(task, plan, Design::Whole, scaler, &self.burn)?
             .fit(report)
             .await
     }
@@ -96,9 +101,12 @@ impl Networks for Device {
         scaler: &Scaler,
         molecules: &[&Features],
     ) -> Result<Vec<f64>> {
-        Network::load(setup, weights, &self.burn)?
-            .predict(molecules, scaler)
-            .await
+        let network = Network::load(setup, Design::Whole, weights, &self.burn)?;
+        if setup.gate.is_none() {
+            return network.predict(molecules, scaler).await;
+        }
+        let recalled = retrieval::recalled(setup, weights, scaler, molecules, &self.burn).await?;
+        network.predict(&Vec::from_iter(&recalled), scaler).await
     }
 }
 

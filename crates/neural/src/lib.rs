@@ -10,6 +10,8 @@ mod cliff_loss;
 mod device;
 mod kernels;
 mod network;
+mod retrieval;
+mod schedule;
 mod sparse;
 mod training;
 

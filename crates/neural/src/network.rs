@@ -5,7 +5,7 @@ use cliffscope_core::{Error, Features, Result, stats};
 use cliffscope_learn::{Recipe, Scaler, Setup, Weights};
 use rand::RngExt;
 
-use crate::backbones::{self, Backbone, Declared, Layout, Parameters};
+use crate::backbones::{self, Backbone, Declared, Design, Layout, Parameters};
 
 /// Molecules in a forward pass without gradients.
 const BATCH: usize = 256;
@@ -19,23 +19,35 @@ pub struct Network {
 
 impl Network {
     /// Weights are drawn here and not on the device, so that a seed starts alike everywhere.
-    pub fn seeded(setup: &Setup, seed: u64, device: &Device) -> Result<Self> {
+    pub fn seeded(setup: &Setup, design: Design, seed: u64, device: &Device) -> Result<Self> {
         let mut rng = stats::generator(seed, "weights");
-        Self::new(setup, device, |&Declared { shape, bound, .. }| {
-            Ok((0..shape[0] * shape[1])
-                .map(|_| rng.random_range(-bound..bound))
-                .collect())
-        })
+        Self::new(
+            setup,
+            design,
+            device,
+            |&Declared { shape, bound, .. }| {
+                Ok((0..shape[0] * shape[1])
+                    .map(|_| {
+                        if bound > 0.0 {
+                            rng.random_range(-bound..bound)
+                        } else {
+                            0.0
+                        }
+                    })
+                    .collect())
+            },
+        )
     }
 
-    pub fn load(setup: &Setup, weights: &Weights, device: &Device) -> Result<Self> {
-        Self::new(setup, device, |own| {
+    pub fn load(setup: &Setup, design: Design, weights: &Weights, device: &Device) -> Result<Self> {
+        Self::new(setup, design, device, |own| {
             Ok(weights.get(&own.name, own.shape)?.to_vec())
         })
     }
 
     fn new(
         setup: &Setup,
+        design: Design,
         device: &Device,
         mut values: impl FnMut(&Declared) -> Result<Vec<f32>>,
     ) -> Result<Self> {
@@ -43,7 +55,7 @@ impl Network {
             .recipe
             .ok_or_else(|| Error::BadModel("it gives no size".into()))?;
         let mut layout = Layout::default();
-        let backbone = backbones::build(setup.model, &recipe, &mut layout)?;
+        let backbone = backbones::build(setup, design, &recipe, &mut layout)?;
         let tensor = |own: &Declared| {
             Ok(Tensor::from_data(
                 TensorData::new(values(own)?, own.shape),
@@ -78,6 +90,22 @@ impl Network {
             .into_iter()
             .map(f64::from)
             .collect())
+    }
+
+    /// The mean of α, where there is a gate.
+    pub async fn gate(&self, molecules: &[&Features]) -> Result<Option<f64>> {
+        let columns = molecules
+            .chunks(BATCH)
+            .map(|batch| self.backbone.gate(&self.parameters, batch));
+        match Option::<Vec<_>>::from_iter(columns) {
+            Some(columns) => Ok(stats::mean(
+                read(Tensor::cat(columns, 0))
+                    .await?
+                    .into_iter()
+                    .map(f64::from),
+            )),
+            None => Ok(None),
+        }
     }
 }
 

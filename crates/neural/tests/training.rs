@@ -7,7 +7,7 @@ use cliffscope_learn::*;
 use cliffscope_neural::Device;
 use pollster::block_on;
 
-const NETWORKS: [Model; 2] = [Model::Mlp, Model::Dmpnn];
+const NETWORKS: [Model; 4] = [Model::Mlp, Model::Dmpnn, Model::Tower, Model::Retrieval];
 
 /// Rows of FreeSolv under a split column, with `change` applied to the test labels.
 fn table(rows: usize, change: fn(f64) -> f64) -> String {
@@ -32,6 +32,8 @@ fn table(rows: usize, change: fn(f64) -> f64) -> String {
 
 fn plan(model: Model, arm: &str, seed: u64) -> Plan {
     let mut setup = Setup::new(model);
+    // Conformers have their own tests.
+    setup.lattice = setup.lattice.map(|_| Lattice::Flat);
     setup.recipe = setup.recipe.map(|recipe| Recipe {
         epochs: 6,
         width: 16,
@@ -57,7 +59,13 @@ fn task(table: &str, setup: &Setup) -> Task {
         let dataset = Dataset::new(&structures, &settings.labels)?;
         let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
         let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
-        let features = Features::of_dataset(&dataset, setup.inputs(&settings), &Serial).await?;
+        let features = Features::of_dataset(
+            &dataset,
+            setup.inputs(&settings),
+            &Shapes::default(),
+            &Serial,
+        )
+        .await?;
         let split = Split::imported(&dataset)?;
         Task::new(
             (&dataset, &pairs, &graph),
@@ -90,7 +98,8 @@ fn predict(file: &[u8], smiles: &[&str]) -> Result<Vec<Prediction>> {
 
 #[test]
 fn without_weight_every_arm_is_base() {
-    for model in NETWORKS.into_iter().chain([Model::Gp]) {
+    // Not retrieval: the molecules of pairs count towards the entropy of its gate.
+    for model in [Model::Mlp, Model::Dmpnn, Model::Tower, Model::Gp] {
         let base = run(plan(model, "base", 1)).predictions;
         for (_, name, _) in Arm::OPTIONS[1..]
             .iter()
@@ -124,6 +133,7 @@ fn test_labels_change_no_prediction() {
     for (model, arm) in [
         (Model::Mlp, "adaptive+pair"),
         (Model::Dmpnn, "adaptive+pair"),
+        (Model::Retrieval, "adaptive+pair"),
         (Model::Gp, "fixed"),
         (Model::Knn, "base"),
     ] {
@@ -176,7 +186,7 @@ fn with_few_validation_neighbours_lambda_stays_and_the_run_says_so() {
 
 #[test]
 fn thirty_two_molecules_are_learnt_and_the_best_epoch_is_kept() {
-    for model in NETWORKS {
+    for model in [Model::Mlp, Model::Dmpnn] {
         let mut plan = plan(model, "base", 1);
         plan.setup.recipe = model.recipe().map(|recipe| Recipe {
             epochs: 400,
@@ -242,6 +252,77 @@ fn a_saved_model_predicts_what_its_run_did() {
     }
 }
 
+fn gated(gate: Gate) -> Plan {
+    let mut plan = plan(Model::Retrieval, "base", 1);
+    plan.setup.gate = Some(gate);
+    plan
+}
+
+#[test]
+fn a_memory_holds_the_training_set_and_nothing_else() {
+    for &(gate, ..) in Gate::OPTIONS {
+        let plan = gated(gate);
+        let mut task = task(&table(200, |value| value), &plan.setup);
+        // Were a validation molecule in the memory, such a label would stand out.
+        task.val.iter_mut().for_each(|own| own.value += 1000.0);
+        let (run, saved) = run_on(&task, &plan);
+        let scaler = Scaler::new(&task.train);
+        let labels = Vec::from_iter(
+            task.train
+                .iter()
+                .map(|own| scaler.standard(own.value) as f32),
+        );
+        let held = saved.weights.0["memory.entries"].values.iter().step_by(2);
+        assert_eq!(Vec::from_iter(held.copied()), labels, "{plan}");
+        assert!(
+            run.history
+                .iter()
+                .all(|epoch| (0.0..=1.0).contains(&epoch.gate.unwrap()))
+        );
+
+        // Nor does any test molecule bear on another.
+        task.test.truncate(1);
+        assert!(
+            (run_on(&task, &plan).0.predictions[0] - run.predictions[0]).abs() < 1e-4,
+            "{plan}"
+        );
+    }
+}
+
+#[test]
+fn the_static_gate_stays_and_the_boosted_one_is_stuck_open() {
+    let alphas =
+        |gate| Vec::from_iter(run(gated(gate)).history.iter().map(|own| own.gate.unwrap()));
+    assert!(alphas(Gate::Static).windows(2).all(|two| two[0] == two[1]));
+    assert!(alphas(Gate::Mixture).windows(2).all(|two| two[0] != two[1]));
+    assert!(alphas(Gate::Boosted).iter().all(|&own| own > 0.95));
+}
+
+#[test]
+fn the_tower_learns_and_stops_ten_epochs_after_its_least_rmse() {
+    let mut plan = plan(Model::Tower, "base", 1);
+    plan.setup.recipe = plan.setup.recipe.map(|own| Recipe {
+        epochs: 1000,
+        rate: 0.01,
+        ..own
+    });
+    let mut task = task(&table(200, |value| value), &plan.setup);
+    task.test = task.val.iter().map(|own| own.features.clone()).collect();
+    let Run {
+        history,
+        predictions,
+        ..
+    } = run_on(&task, &plan).0;
+    let errors = task
+        .val
+        .iter()
+        .zip(predictions)
+        .map(|(own, predicted)| (predicted - own.value).abs());
+    let kept = history[history.len() - 11].validation;
+    assert!(history.len() < 1000 && kept < 0.6 * history[0].validation);
+    assert_eq!(stats::mean(errors), Some(kept));
+}
+
 const MLP: &[u8] = include_bytes!("data/mlp-1.safetensors");
 
 /// These files are never made again: users hold others like them.
@@ -252,6 +333,10 @@ fn models_of_format_1_predict_as_they_did() {
         (
             include_bytes!("data/dmpnn-1.safetensors"),
             [-3.32987, -4.475],
+        ),
+        (
+            include_bytes!("data/retrieval-1.safetensors"),
+            [-3.51822, -3.51373],
         ),
         (
             include_bytes!("data/gp-1.safetensors"),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use cliffscope_core::text::number;
 use cliffscope_core::{Dataset, Error, Metrics, Named, Result, Runner, SplitMethod, TestSet};
 use cliffscope_figures::training::{self, Ablated};
-use cliffscope_figures::{Figure, Ink, errors};
+use cliffscope_figures::{Figure, Ink, errors, folds};
 use cliffscope_learn::{Run, Series, Setup, Standing, knn};
 use serde::{Deserialize, Serialize};
 
-use crate::Pipeline;
+use crate::{CrossValidation, Pipeline};
 
 /// What every model on one split is held against.
 pub(crate) struct Bench {
@@ -42,6 +42,10 @@ pub struct EvaluationView {
     pub ablation: Option<[Figure; 3]>,
     /// One model on both splits.
     pub by_split: Option<Figure>,
+    /// The same model's RMSE, R² and nMAE on both, and their labels' deviation.
+    pub spread: Vec<Figure>,
+    /// Where cross-validation is on.
+    pub folds: Option<CrossValidation>,
     /// Severity against its quantile.
     pub sensitivity: Figure,
 }
@@ -59,6 +63,7 @@ pub struct SeriesView {
     pub metrics: Metrics,
     pub against_severity: Figure,
     pub parity: Figure,
+    pub residuals: Figure,
 }
 
 impl SeriesView {
@@ -69,14 +74,14 @@ impl SeriesView {
             true => format!(
                 "{}, {}",
                 self.name,
-                self.method.phrase().trim_start_matches("the ")
+                crate::Place::Split(self.method).label()
             ),
         }
     }
 }
 
 impl Pipeline {
-    async fn benches(&self, runner: &impl Runner) -> Result<Rc<Vec<Bench>>> {
+    pub(crate) async fn benches(&self, runner: &impl Runner) -> Result<Rc<Vec<Bench>>> {
         let make = async {
             let ((dataset, pairs, graph), settings) =
                 (&self.cliffs(runner).await?, self.settings());
@@ -148,6 +153,7 @@ impl Pipeline {
                 metrics: metrics.clone(),
                 against_severity: errors::against_severity(dataset, severity, &outcomes),
                 parity: errors::parity(dataset, severity, &outcomes),
+                residuals: errors::residuals(dataset, severity, &outcomes),
             });
         }
         let (own, control): (Vec<&Scored>, Vec<&Scored>) = scored
@@ -157,12 +163,15 @@ impl Pipeline {
         let series = Vec::from_iter(own.iter().map(|own| own.series.clone()));
         let standing = Standing::new(test, &series, baseline);
         let (split, severity) = results.split(*in_use)?;
+        let twins = twins(&own, &control);
         let view = Arc::new(EvaluationView {
             series: views,
             compared: compared(dataset, &own, &standing),
             standing,
             ablation: ablation(dataset, &own),
-            by_split: by_split(dataset, &own, &control),
+            by_split: twins.map(|both| by_split(dataset, both)),
+            spread: twins.map_or(Vec::new(), |both| spread(dataset, both)),
+            folds: self.cross_validation(runs, baseline, runner).await?,
             sensitivity: errors::sensitivity(split, severity),
         });
         self.results.borrow_mut().evaluation = Some(Arc::clone(&view));
@@ -253,16 +262,32 @@ fn ablation(dataset: &Dataset, scored: &[&Scored]) -> Option<[Figure; 3]> {
 }
 
 /// The last series that is on both splits. The reference always is.
-fn by_split(dataset: &Dataset, in_use: &[&Scored], control: &[&Scored]) -> Option<Figure> {
-    let twin = |&own: &&'_ Scored| {
+fn twins<'a>(in_use: &[&'a Scored], control: &[&'a Scored]) -> Option<[&'a Scored; 2]> {
+    let twin = |own: &Scored| {
         in_use
             .iter()
             .find(|other| other.series.name == own.series.name)
     };
-    let both = control
+    control
         .iter()
         .rev()
-        .find_map(|own| Some([*twin(own)?, *own]))?;
+        .find_map(|&own| Some([*twin(own)?, own]))
+}
+
+fn spread(dataset: &Dataset, both: [&Scored; 2]) -> Vec<Figure> {
+    let rows = both.map(|own| {
+        (
+            own.method.label(),
+            Ink::Method(own.method),
+            vec![&own.metrics],
+        )
+    });
+    let name = [both[0].series.name.clone()];
+    let figure = |&quantity| folds::compared(quantity, &dataset.target, "Split", &name, &rows);
+    folds::QUANTITIES[1..].iter().map(figure).collect()
+}
+
+fn by_split(dataset: &Dataset, both: [&Scored; 2]) -> Figure {
     let [hard, usual] = both.map(|own| {
         own.metrics
             .mae
@@ -275,7 +300,7 @@ fn by_split(dataset: &Dataset, in_use: &[&Scored], control: &[&Scored]) -> Optio
         both[1].method.phrase()
     );
     let rows = both.map(|own| (own.method.label(), Ink::Method(own.method), &own.metrics));
-    Some(errors::by_group(
+    errors::by_group(
         dataset,
         &match both[0].method {
             SplitMethod::Random => "What CliffSplit uncovers".into(),
@@ -283,5 +308,5 @@ fn by_split(dataset: &Dataset, in_use: &[&Scored], control: &[&Scored]) -> Optio
         },
         &remark,
         &rows,
-    ))
+    )
 }

@@ -9,6 +9,7 @@
 mod audit;
 mod entry;
 mod evaluation;
+mod folds;
 mod lists;
 mod pipeline;
 mod report;
@@ -23,6 +24,7 @@ mod views;
 pub use audit::{Audit, AuditView, FieldMeasures, FindingView};
 pub use entry::{Entry, Member};
 pub use evaluation::{EvaluationView, Scored, SeriesView};
+pub use folds::{CrossValidation, FoldsView, Place, Validated};
 pub use lists::{Entries, Export, List};
 pub use pipeline::{Pipeline, Results};
 pub use report::report;

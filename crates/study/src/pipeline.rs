@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use cliffscope_core::measures::Leakage;
 use cliffscope_core::{
-    Assignment, CliffGraph, Dataset, Doubt, Error, Features, Groups, Imports, Inputs, Join,
-    Optimum, Result, Runner, Settings, SimilarPairs, Split, SplitDiagnostics, SplitFile,
+    Assignment, CliffGraph, Dataset, Doubt, Error, Features, Folds, Groups, Imports, Inputs, Join,
+    Optimum, Result, Runner, Settings, Shapes, SimilarPairs, Split, SplitDiagnostics, SplitFile,
     Structures,
 };
 
 use crate::evaluation::Bench;
+use crate::folds::FoldBench;
 use crate::{
     Audit, Chosen, EvaluationView, FieldMeasures, File, Scored, Sources, SplitsView, Step,
 };
@@ -22,6 +23,8 @@ pub struct Pipeline {
     /// Until they have been read.
     files: RefCell<Rc<Vec<File>>>,
     pub(crate) results: RefCell<Results>,
+    /// These depend on no setting.
+    pub shapes: Shapes,
 }
 
 /// What has been computed under some settings.
@@ -48,6 +51,8 @@ pub struct Results {
     /// The split in use, and then the one that it is held against, if that can be made.
     pub(crate) chosen: Option<Rc<Vec<Chosen>>>,
     pub(crate) splits: Option<Arc<SplitsView>>,
+    pub(crate) folds: Option<Rc<Folds>>,
+    pub(crate) fold_benches: Option<Rc<Vec<FoldBench>>>,
     pub(crate) leakage: Option<Rc<Leakage>>,
     /// One for each of `chosen`.
     pub(crate) benches: Option<Rc<Vec<Bench>>>,
@@ -77,7 +82,8 @@ impl Pipeline {
         self.results.borrow().clone()
     }
 
-    pub(crate) fn settings(&self) -> Settings {
+    /// The settings in force.
+    pub fn settings(&self) -> Settings {
         self.results.borrow().settings.clone()
     }
 
@@ -109,9 +115,10 @@ impl Pipeline {
         }
         if changed <= Step::Split {
             (results.optimum, results.chosen) = (None, None);
-            (results.splits, results.leakage) = (None, None);
+            (results.splits, results.leakage, results.folds) = (None, None, None);
         }
         (results.benches, results.evaluation, results.audit) = (None, None, None);
+        results.fold_benches = None;
         results.scored.clear();
     }
 

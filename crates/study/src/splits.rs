@@ -11,7 +11,7 @@ use cliffscope_figures::{Figure, splits};
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::ready;
-use crate::{Pipeline, Results};
+use crate::{FoldsView, Pipeline, Results};
 
 /// On more molecules, scaffolds and clusters are compared only when that is asked for.
 const QUICK_TO_COMPARE: usize = 20_000;
@@ -32,6 +32,8 @@ pub struct SplitsView {
     pub is_partial: bool,
     /// The split in use, and then the one that it is held against.
     pub shown: Vec<SplitView>,
+    /// Where cross-validation is on.
+    pub folds: Option<FoldsView>,
 }
 
 /// One split in figures.
@@ -236,6 +238,7 @@ impl Pipeline {
             rows,
             is_partial,
             shown,
+            folds: self.folds_view(runner).await?,
         });
         self.results.borrow_mut().splits = Some(Arc::clone(&view));
         Ok(view)

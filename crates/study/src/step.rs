@@ -44,6 +44,7 @@ impl Step {
             cliffs,
             split,
             methods,
+            folds,
             grouping,
             components,
             prediction_columns,
@@ -56,7 +57,10 @@ impl Step {
                     || old.prediction_columns != *prediction_columns,
             ),
             (Self::Cliffs, old.cliffs != *cliffs),
-            (Self::Split, old.split != *split || old.methods != *methods),
+            (
+                Self::Split,
+                old.split != *split || old.methods != *methods || old.folds != *folds,
+            ),
             (
                 Self::Evaluate,
                 old.grouping != *grouping || old.components != *components,

@@ -3,11 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use cliffscope_core::{Features, Inputs, Result, Runner, Split, SplitMethod};
+use cliffscope_core::{Features, Inputs, Result, Runner, Split};
 use cliffscope_learn::{Setup, Task};
 
 use crate::pipeline::ready;
-use crate::{Pipeline, Results};
+use crate::{Pipeline, Place, Results};
 
 impl Results {
     /// A digest of all that training on `split` depends on. Runs outlive any other setting.
@@ -32,26 +32,34 @@ impl Results {
                 set as u8,
             )
                 .hash(&mut hasher);
+            let given = dataset
+                .table
+                .conformer(dataset.index(molecule))
+                .into_iter()
+                .flat_map(|own| own.positions.as_flattened());
+            given.for_each(|own| own.to_bits().hash(&mut hasher));
         }
         Ok(hasher.finish())
     }
 }
 
 impl Pipeline {
-    /// What a model may see of one of the splits in use, and that split's digest.
+    /// What a model may see of a place's split, and that split's digest.
     pub async fn task(
         &self,
         setup: &Setup,
-        method: SplitMethod,
+        place: Place,
         runner: &impl Runner,
     ) -> Result<(u64, Task)> {
-        let ((dataset, pairs, graph), _) = (self.cliffs(runner).await?, self.chosen(runner).await?);
+        let ((dataset, pairs, graph), split) = (
+            self.cliffs(runner).await?,
+            &self.split_at(place, runner).await?,
+        );
         let results = self.results();
         let features = self
             .features(setup.inputs(&results.settings), runner)
             .await?;
         runner.begin("Preparing to train").await;
-        let (split, _) = results.split(method)?;
         let task = Task::new(
             (&dataset, &pairs, &graph),
             split,
@@ -62,14 +70,20 @@ impl Pipeline {
         Ok((results.digest(split)?, task))
     }
 
-    /// Computed once for a dataset, whichever model or split asks.
-    async fn features(&self, inputs: Inputs, runner: &impl Runner) -> Result<Rc<Vec<Features>>> {
+    /// Every molecule's features, computed once whichever model or split asks.
+    pub async fn features(
+        &self,
+        inputs: Inputs,
+        runner: &impl Runner,
+    ) -> Result<Rc<Vec<Features>>> {
         let results = self.results();
         if let Some((_, kept)) = results.features.iter().find(|kept| kept.0 == inputs) {
             return Ok(Rc::clone(kept));
         }
-        let features =
-            Rc::new(Features::of_dataset(ready(&results.dataset)?, inputs, runner).await?);
+        let features = Rc::new(
+            Features::of_dataset(&*self.dataset(runner).await?, inputs, &self.shapes, runner)
+                .await?,
+        );
         self.results
             .borrow_mut()
             .features

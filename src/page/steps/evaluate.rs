@@ -22,10 +22,14 @@ pub fn Evaluate() -> impl IntoView {
                 view.series[0].metrics.sentence()
             )
         };
-        view.standing.verdict.clone().unwrap_or_else(reference)
+        let over_folds = view.folds.as_ref().and_then(|own| own.verdict.clone());
+        over_folds
+            .or(view.standing.verdict.clone())
+            .unwrap_or_else(reference)
     });
     view! {
         <StepFrame step=Step::Evaluate finding controls=controls()>
+            <super::folds::Results />
             <Results />
             <Molecules />
         </StepFrame>
@@ -36,6 +40,12 @@ fn controls() -> AnyView {
     let study = Study::current();
     let names = Memo::new(move |last| {
         let names = study.evaluation.get().map(|view| {
+            if let Some(folds) = &view.folds {
+                return (
+                    folds.models.iter().map(|own| own.name.clone()).collect(),
+                    folds.baseline,
+                );
+            }
             let on_cliffs = view.series.iter().filter(|own| !own.is_control);
             (
                 Vec::from_iter(on_cliffs.map(|own| own.name.clone())),
@@ -127,6 +137,7 @@ fn Results() -> impl IntoView {
     let study = Study::current();
     let evaluation = study.evaluation;
     let by_split = Signal::derive(move || evaluation.get()?.by_split.clone());
+    let spread = move |position: usize| view! { <Chart figure=Signal::derive(move || evaluation.get()?.spread.get(position).cloned()) /> };
     let compared = move |position: usize| {
         let figure =
             Signal::derive(move || Some(evaluation.get()?.compared.as_ref()?[position].clone()));
@@ -142,8 +153,9 @@ fn Results() -> impl IntoView {
             <Show when=move || by_split.read().is_some()><Chart figure=by_split /></Show>
             <Chart figure=evaluation.part(|view| view.sensitivity.clone()) />
         </div>
+        <Show when=move || by_split.read().is_some()><div class="grid four">{[0, 1, 2, 3].map(spread)}</div></Show>
         <DataTable sheet=evaluation.part(move |view| sheets::by_group(view, &study.settings())) />
-        <DataTable sheet=evaluation.part(sheets::overall) />
+        <DataTable sheet=evaluation.part(move |view| sheets::overall(view, &study.settings())) />
         <DataTable sheet=evaluation.part(sheets::pairs) />
     }
 }
@@ -194,9 +206,10 @@ fn Molecules() -> impl IntoView {
         <div class="row-title">
             <Select label="Test molecules, as predicted by" options value choose=move |name| picked.set(Some(name)) />
         </div>
-        <div class="grid two even">
+        <div class="grid three">
             <Chart figure=series(|own| &own.against_severity) brush=Brush::shared(selection, Plane::Severity) />
             <Chart figure=series(|own| &own.parity) brush=Brush::shared(selection, Plane::Parity) />
+            <Chart figure=series(|own| &own.residuals) brush=Brush::shared(selection, Plane::Residual) />
         </div>
         <section class="panel listing">
             <h3>"The largest errors"</h3>

@@ -4,6 +4,7 @@ mod audit;
 mod cliffs;
 mod data;
 mod evaluate;
+mod folds;
 mod split;
 mod train;
 

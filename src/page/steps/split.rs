@@ -44,6 +44,7 @@ pub fn Splits() -> impl IntoView {
                     <button class="link" on:click=move |_| study.edit(|s| s.methods.compare_all = true)>"Compare them too"</button>
                 </p>
             </Show>
+            <DataTable sheet=Signal::derive(move || Some(splits.get()?.folds.as_ref()?.sheet.clone())) />
             <Downloads methods=shown />
             {move || shown.get().into_iter().enumerate().map(figures).collect_view()}
         </StepFrame>

@@ -8,7 +8,7 @@ use std::time::Duration;
 use cliffscope_core::{Error, Settings, SplitMethod};
 use cliffscope_learn::{Run, Setup};
 use cliffscope_study::{
-    AuditView, CliffView, Columns, DataView, EvaluationView, Export, SplitsView, Step,
+    AuditView, CliffView, Columns, DataView, EvaluationView, Export, Place, SplitsView, Step,
 };
 use cliffscope_web::protocol::{Answer, Order, PackedTask, Progress, Question, Report, Request};
 use futures::channel::oneshot;
@@ -104,7 +104,7 @@ struct Link {
     last: Option<Step>,
     worker_has_file: bool,
     /// As in [`Order`].
-    tasks: Vec<(Setup, SplitMethod)>,
+    tasks: Vec<(Setup, Place)>,
     runs: Vec<(u64, Arc<Run>)>,
     baseline: Option<String>,
     /// Who waits for `tasks`.
@@ -168,6 +168,18 @@ impl Study {
         self.outdated.get().is_none_or(|outdated| step < outdated)
     }
 
+    /// Where new runs are made: on every fold, or else on the split in use.
+    pub fn places(self) -> Vec<Place> {
+        match self
+            .splits
+            .get()
+            .and_then(|view| Some(view.folds.as_ref()?.digests.len()))
+        {
+            Some(folds) => (0..folds).map(Place::Fold).collect(),
+            None => vec![Place::Split(self.method())],
+        }
+    }
+
     /// The method of the split in use.
     pub fn method(self) -> SplitMethod {
         let is_imported = self
@@ -221,13 +233,20 @@ impl Study {
     }
 
     /// A task for each setup and split; `None` if the analysis is stopped first.
-    pub async fn prepare(self, tasks: Vec<(Setup, SplitMethod)>) -> Option<Prepared> {
+    pub async fn prepare(self, tasks: Vec<(Setup, Place)>) -> Option<Prepared> {
         let (trainer, prepared) = oneshot::channel();
         self.link.update_value(|link| {
             (link.tasks, link.trainer, link.baseline) = (tasks, Some(trainer), None)
         });
         self.redo(Step::Evaluate);
         prepared.await.ok()
+    }
+
+    /// Ends the preparation of tasks, whose conformers may take long, and goes on without them.
+    pub fn abandon_tasks(self) {
+        if !std::mem::take(&mut self.link.write_value().tasks).is_empty() {
+            self.redo(Step::Evaluate);
+        }
     }
 
     fn hand_over(self, tasks: Result<Vec<PackedTask>, Error>) {

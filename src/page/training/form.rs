@@ -1,8 +1,9 @@
 //! What the user has chosen to train.
 
 use cliffscope_core::text::quoted;
-use cliffscope_core::{Error, Named, Result, SplitMethod};
+use cliffscope_core::{Error, Named, Result};
 use cliffscope_learn::{Arm, DEFAULT_SEEDS, DeviceChoice, Model, Plan, Setup};
+use cliffscope_study::Place;
 
 #[derive(Clone, PartialEq)]
 pub struct Form {
@@ -14,7 +15,7 @@ pub struct Form {
 }
 
 /// A run to be made, and the split to make it on.
-pub type Job = (Plan, SplitMethod);
+pub type Job = (Plan, Place);
 
 impl Default for Form {
     fn default() -> Self {
@@ -29,10 +30,28 @@ impl Default for Form {
 
 impl Form {
     pub fn choose_model(&mut self, model: Model) {
-        (self.setup.model, self.setup.recipe) = (model, model.recipe());
+        let Setup { loss, device, .. } = self.setup;
+        self.setup = Setup {
+            loss,
+            device,
+            ..Setup::new(model)
+        };
     }
 
-    pub fn jobs(&self, method: SplitMethod) -> Result<Vec<Job>> {
+    /// Folds already repeat a model's training, so with them one seed is the default.
+    pub fn suit_seeds(&mut self, has_folds: bool) {
+        let [several, one] = [Self::default().seeds, DEFAULT_SEEDS[0].to_string()];
+        let (from, to) = if has_folds {
+            (several, one)
+        } else {
+            (one, several)
+        };
+        if self.seeds == from {
+            self.seeds = to;
+        }
+    }
+
+    pub fn jobs(&self, places: &[Place]) -> Result<Vec<Job>> {
         let seeds = self
             .seeds
             .split([',', ';', ' '])
@@ -52,24 +71,28 @@ impl Form {
         let arms =
             Vec::from_iter(all.filter(|arm| self.arms.contains(arm) && arm.suits(setup.model)));
         let plans = setup.plans(&arms, &seeds)?;
-        let control = plans
-            .iter()
-            .filter(|plan| self.also_control && plan.arm == arms[0]);
-        let control = control.map(|&plan| (plan, method.control()));
-        Ok(plans
-            .iter()
-            .map(|&plan| (plan, method))
-            .chain(control)
-            .collect())
+        let mut jobs = Vec::from_iter(
+            places
+                .iter()
+                .flat_map(|&place| plans.iter().map(move |&plan| (plan, place))),
+        );
+        if let (&[Place::Split(method)], true) = (places, self.also_control) {
+            let first = plans.iter().filter(|plan| plan.arm == arms[0]);
+            jobs.extend(first.map(|&plan| (plan, Place::Split(method.control()))));
+        }
+        Ok(jobs)
     }
 
-    /// The paper's table 3: every network with `base`, `fixed` and `adaptive`.
-    pub fn ablation(&self, method: SplitMethod) -> Result<Vec<Job>> {
+    /// The paper's table 3: the networks with `base`, `fixed` and `adaptive`.
+    pub fn ablation(&self, places: &[Place]) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         for model in Model::OPTIONS
             .iter()
             .map(|option| option.0)
-            .filter(|model| model.is_network())
+            // Conformers take long, so a model that needs them takes part only when it is chosen.
+            .filter(|&model| {
+                model.is_network() && (!model.is_lattice() || model == self.setup.model)
+            })
         {
             let mut form = Self {
                 arms: Arm::ABLATION.into(),
@@ -79,7 +102,7 @@ impl Form {
             if model != self.setup.model {
                 form.choose_model(model);
             }
-            jobs.extend(form.jobs(method)?);
+            jobs.extend(form.jobs(places)?);
         }
         Ok(jobs)
     }

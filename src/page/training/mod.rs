@@ -7,9 +7,9 @@ mod queue;
 
 use std::sync::Arc;
 
-use cliffscope_core::{Error, Result, SplitMethod};
+use cliffscope_core::{Error, Result};
 use cliffscope_learn::{Epoch, Plan, Run, Setup};
-use cliffscope_study::Step;
+use cliffscope_study::{Place, Step};
 use cliffscope_web::training_protocol::{DeviceView, Reply, Request};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
@@ -28,7 +28,7 @@ const WORTH_A_WARNING: f64 = 30.0;
 #[derive(Clone)]
 pub struct Kept {
     pub run: Arc<Run>,
-    pub method: SplitMethod,
+    pub place: Place,
     /// The saved model.
     pub file: Arc<[u8]>,
     pub origin: Origin,
@@ -39,7 +39,7 @@ pub struct Kept {
 #[derive(Clone)]
 pub struct Live {
     pub plan: Plan,
-    pub method: SplitMethod,
+    pub place: Place,
     pub history: Vec<Epoch>,
     share: f64,
     digest: u64,
@@ -154,6 +154,7 @@ impl Training {
     /// The work holds its workers' lines, so that dropping it ends them.
     pub fn stop(self) {
         self.running.get_value().iter().for_each(AbortHandle::abort);
+        self.study.abandon_tasks();
         self.end(Phase::Stopped);
     }
 
@@ -179,7 +180,13 @@ impl Training {
             .splits
             .get()
             .filter(|_| self.study.is_fresh(Step::Split));
-        splits.is_some_and(|splits| splits.shown.iter().any(|split| split.digest == digest))
+        splits.is_some_and(|splits| {
+            let is_fold = splits
+                .folds
+                .as_ref()
+                .is_some_and(|own| own.digests.contains(&digest));
+            is_fold || splits.shown.iter().any(|split| split.digest == digest)
+        })
     }
 
     /// The finished runs that belong to the splits on show.

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use cliffscope_core::{Result, SplitMethod};
+use cliffscope_core::Result;
 use cliffscope_learn::{Plan, Setup};
+use cliffscope_study::Place;
 use cliffscope_web::protocol::PackedTask;
 use cliffscope_web::training_protocol::{Reply, Request};
 use futures::future::try_join_all;
@@ -20,7 +21,7 @@ use crate::study::{Origin, cores};
 const LONG_RUN: f64 = 4.0;
 
 /// A job, and the task that it takes.
-type Ready<'a> = (Plan, SplitMethod, &'a PackedTask);
+type Ready<'a> = (Plan, Place, &'a PackedTask);
 
 impl Training {
     /// Makes the runs that are not there yet, a setup at a time.
@@ -28,15 +29,14 @@ impl Training {
         // The workers start while the features are computed.
         let lines = (0..cores().min(jobs.len())).map(|_| self.line());
         let mut lines: Vec<Line> = lines.collect::<Result<_>>()?;
-        let mut wanted: Vec<(Setup, SplitMethod)> =
-            jobs.iter().map(|job| (job.0.setup, job.1)).collect();
+        let mut wanted: Vec<(Setup, Place)> = jobs.iter().map(|job| (job.0.setup, job.1)).collect();
         wanted.dedup();
         let Some((tasks, origin)) = self.study.prepare(wanted.clone()).await else {
             return Ok(Phase::Stopped);
         };
         let (tasks, mut ready) = (tasks?, Vec::new());
-        for (plan, method) in jobs {
-            let position = wanted.iter().position(|&own| own == (plan.setup, method));
+        for (plan, place) in jobs {
+            let position = wanted.iter().position(|&own| own == (plan.setup, place));
             let task = position
                 .and_then(|position| tasks.get(position))
                 .ok_or_else(out_of_turn)?;
@@ -44,7 +44,7 @@ impl Training {
             // Without cliffs the two splits are one.
             let is_twin = |own: &Ready| own.0 == plan && own.2.digest == task.digest;
             if !self.kept.read_untracked().iter().any(is_same) && !ready.iter().any(is_twin) {
-                ready.push((plan, method, task));
+                ready.push((plan, place, task));
             }
         }
         let mut later = ready.len();
@@ -104,7 +104,7 @@ impl Training {
 
     async fn run(
         self,
-        (plan, method, task): Ready<'_>,
+        (plan, place, task): Ready<'_>,
         on_gpu: bool,
         line: &mut Line,
         origin: &Origin,
@@ -113,7 +113,7 @@ impl Training {
         let is_own = |live: &Live| live.plan == plan && live.digest == digest;
         self.live.write().push(Live {
             plan,
-            method,
+            place,
             history: Vec::new(),
             share: 0.0,
             digest,
@@ -134,7 +134,7 @@ impl Training {
         let (run, file) = (run.into(), file.into_vec().into());
         self.kept.write().push(Kept {
             run,
-            method,
+            place,
             file,
             origin: origin.clone(),
             digest,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use cliffscope_core::{Dataset, Finding, Named, Role, Settings, SplitMethod};
 use cliffscope_learn::{DeviceChoice, Plan, Run, train};
 use cliffscope_neural::Devices;
-use cliffscope_study::{Pipeline, report};
+use cliffscope_study::{Pipeline, Place, report};
 use serde_json::{Value, json};
 
 use crate::arguments::{AuditArguments, Shared};
@@ -41,13 +41,13 @@ pub async fn run(arguments: &AuditArguments, shared: &Shared) -> Result<()> {
     let mut lines = vec![audit.view.headline.clone(), String::new()];
     let line = |own: &Finding| format!("{:8} {}", own.gravity.label(), own.sentence);
     lines.extend(audit.findings.iter().map(line));
-    let (series, metrics): (Vec<_>, Vec<_>) = (audit
-        .models
-        .iter()
-        .map(|(own, _)| (own.series.clone(), own.metrics.clone())))
-    .unzip();
+    let series = Vec::from_iter(evaluation.series.iter().filter(|own| !own.is_control));
     lines.push(String::new());
-    lines.extend(scores::table(&series, &metrics, &evaluation.standing));
+    lines.extend(scores::table(
+        &series,
+        &evaluation.standing,
+        study.settings().labels.transform.kelvin(),
+    ));
 
     let mut models = Vec::from_iter(audit.models.iter().enumerate());
     models.sort_by_key(|(_, own)| own.0.series.trained.is_some());
@@ -136,7 +136,7 @@ async fn open(arguments: &AuditArguments, shared: &Shared) -> Result<Pipeline> {
 async fn gp(study: &Pipeline) -> cliffscope_core::Result<(u64, Arc<Run>)> {
     let plan = Plan::gp();
     let (digest, task) = study
-        .task(&plan.setup, SplitMethod::Imported, &Threads)
+        .task(&plan.setup, Place::Split(SplitMethod::Imported), &Threads)
         .await?;
     let device = Devices::default().named(DeviceChoice::Cpu).await?;
     let (run, _) = train(&task, &plan, &device, &mut |_, _| {}).await?;

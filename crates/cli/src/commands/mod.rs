@@ -2,6 +2,7 @@
 
 mod audit;
 mod cliffs;
+mod features;
 mod inspect;
 mod predict;
 mod split;
@@ -36,6 +37,7 @@ pub async fn run(Cli { command, shared }: Cli) -> Result<()> {
         Command::Audit(arguments) => audit::run(&arguments, &shared).await,
         Command::Split(arguments) => split::run(&arguments, &shared).await,
         Command::Train(arguments) => train::run(&arguments, &shared).await,
+        Command::Features(arguments) => features::run(&arguments, &shared).await,
         Command::Predict(arguments) => predict::run(&arguments, &shared).await,
     }
 }

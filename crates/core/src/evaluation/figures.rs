@@ -19,7 +19,8 @@ pub(super) const ERROR_WITH_SIMILARITY: usize = 8;
 /// Each of these two has the MAE of the differences, and then the share with the right sign.
 pub(super) const TEST_PAIRS: usize = 9;
 pub(super) const CLIFF_PAIRS: usize = 11;
-pub(super) const GROUP_MAE: usize = 13;
+pub(super) const DEVIATION: usize = 13;
+pub(super) const GROUP_MAE: usize = 14;
 
 /// A run, sorted once for all resamples.
 pub(super) struct Scorer<'a> {
@@ -94,6 +95,7 @@ impl<'a> Scorer<'a> {
         figures[RMSE] = mse.map(f64::sqrt);
         figures[R2] = mse.and_then(|mse| Ok(1.0 - mse / variance?));
         figures[NMAE] = mae.and_then(|mae| Ok(mae / (variance?.sqrt() + 1e-8)));
+        figures[DEVIATION] = variance.map(f64::sqrt);
         figures[PEARSON] = moments.correlation();
         figures[CLIFF_GAP] = with.and_then(|with| Ok(with - without?));
         let correlations = [SPEARMAN, ERROR_WITH_DIFFICULTY, ERROR_WITH_SIMILARITY];

@@ -23,6 +23,8 @@ pub struct Metrics {
     pub r2: Measure,
     /// MAE over the population deviation of the test labels.
     pub nmae: Measure,
+    /// That deviation. A narrow test set lowers R² and raises nMAE at the same error.
+    pub deviation: Measure,
     /// Pearson's correlation of predictions with labels.
     pub pearson: Measure,
     /// Spearman's correlation of predictions with labels.
@@ -69,10 +71,26 @@ impl Metrics {
     ) -> Result<Self> {
         let (test, runs) = test.covered_by(runs);
         let job = BootstrapJob { test, runs, seed };
+        Ok(Self::of(&job, &runner.collect(&job).await?.concat()))
+    }
+
+    /// The same figures without intervals, for a fold: its uncertainty shows among the others.
+    pub fn bare(test: &Arc<TestSet>, runs: &[Predictions]) -> Self {
+        let (test, runs) = test.covered_by(runs);
+        Self::of(
+            &BootstrapJob {
+                test,
+                runs,
+                seed: 0,
+            },
+            &[],
+        )
+    }
+
+    fn of(job: &BootstrapJob, resamples: &[Figures]) -> Self {
         let (test, runs) = (&job.test, &job.runs);
         let once = vec![1.0; test.molecules.len()];
         let whole = mean_figures(&job.scorers(), &vec![1.0; runs.len()], &once);
-        let resamples = runner.collect(&job).await?.concat();
 
         let measure = |items: usize, figure: &dyn Fn(&Figures) -> Figure| {
             let values = stats::sorted(resamples.iter().filter_map(|own| figure(own).ok()));
@@ -94,11 +112,12 @@ impl Metrics {
         };
         let sizes = test.group_sizes();
         let cliffs = test.molecules.iter().map(|own| own.partners.len()).sum();
-        Ok(Self {
+        Self {
             mae: overall(figures::MAE),
             rmse: overall(figures::RMSE),
             r2: overall(figures::R2),
             nmae: overall(figures::NMAE),
+            deviation: overall(figures::DEVIATION),
             pearson: overall(figures::PEARSON),
             spearman: overall(figures::SPEARMAN),
             group_sizes: sizes,
@@ -111,7 +130,7 @@ impl Metrics {
             error_with_similarity: overall(figures::ERROR_WITH_SIMILARITY),
             test_pairs: pairs(figures::TEST_PAIRS, test.similar.len()),
             cliff_pairs: pairs(figures::CLIFF_PAIRS, cliffs),
-        })
+        }
     }
 
     /// The finding about one model, to follow its name.

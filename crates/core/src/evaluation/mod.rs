@@ -4,6 +4,7 @@ mod comparison;
 mod figures;
 mod metrics;
 mod test_set;
+mod tukey;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub use comparison::{Comparison, Difference};
 pub(crate) use metrics::BootstrapJob;
 pub use metrics::{Metrics, PairMetrics};
 pub use test_set::{Outcome, TestMolecule, TestSet};
+pub use tukey::tukey;
 pub use verdict::verdict;
 
 /// A model's predictions for the test molecules, in their order, from one training seed.
@@ -44,6 +46,14 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// In a unit that is `factor` times smaller.
+    pub fn times(self, factor: f64) -> Self {
+        Self {
+            value: self.value * factor,
+            interval: self.interval.map(|ends| ends.map(|end| end * factor)),
+        }
+    }
+
     /// Whether the interval lies wholly to one side of `value`.
     pub fn excludes(self, value: f64) -> bool {
         (self.interval).is_some_and(|[low, high]| value < low || high < value)

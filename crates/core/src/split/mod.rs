@@ -3,6 +3,7 @@
 mod cliff;
 mod diagnostics;
 mod families;
+mod folds;
 mod groups;
 mod hold_out;
 mod optimum;
@@ -18,6 +19,7 @@ use families::Families;
 
 pub use cliff::Optimum;
 pub use diagnostics::SplitDiagnostics;
+pub use folds::{FoldScheme, FoldSettings, Folds};
 pub use groups::Groups;
 pub(crate) use scaffold::ScaffoldJob;
 pub use summary::SplitSummary;

@@ -17,6 +17,7 @@ const IDENTIFIER_WORDS: &[&str] = &[
     "cas",
     "chembldocid",
     "cid",
+    "csid",
     "date",
     "fold",
     "id",

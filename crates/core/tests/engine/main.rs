@@ -4,6 +4,7 @@
 
 mod cliffs;
 mod exports;
+mod folds;
 mod formats;
 mod groups;
 mod measures;

@@ -11,7 +11,12 @@ const WEIGHTS: [f64; 10] = [1.0, 1.0, 3.0, 1.0, 1.5, 1.0, 1.0, 2.0, 1.0, 1.0];
 
 fn with_sample(check: impl Fn(Sample)) {
     let smiles = SMILES.split(' ').map(Into::into).collect();
-    let features = pollster::block_on(Features::compute(smiles, Model::Gp.inputs(), &Serial));
+    let features = pollster::block_on(Features::compute(
+        (smiles, &[]),
+        Model::Gp.inputs(),
+        &Default::default(),
+        &Serial,
+    ));
     let example = |features| Example {
         features,
         value: 0.0,

@@ -2,7 +2,7 @@
 
 use burn::tensor::Device;
 use cliffscope_chem::{ATOM_FEATURES, BondGraph};
-use cliffscope_core::{Named, Serial};
+use cliffscope_core::{Named, Recall, Serial};
 use cliffscope_learn::{Example, Setup, Weights};
 use pollster::block_on;
 
@@ -22,9 +22,21 @@ struct Case {
 impl Case {
     fn new(model: Model, depth: usize, smiles: &str) -> Self {
         let smiles = smiles.split_whitespace().map(Into::into).collect();
-        let features = block_on(Features::compute(smiles, model.inputs(), &Serial)).unwrap();
+        let (inputs, shapes) = (
+            Setup::new(model).inputs(&Default::default()),
+            Default::default(),
+        );
+        let features =
+            block_on(Features::compute((smiles, &[]), inputs, &shapes, &Serial)).unwrap();
         let example = |features: std::result::Result<_, _>| Example {
-            features: features.unwrap(),
+            features: Features {
+                recall: Recall {
+                    value: 0.7,
+                    spread: 0.4,
+                    best: 0.8,
+                },
+                ..features.unwrap()
+            },
             value: 0.0,
             severity: 0.0,
             group: 0,
@@ -36,7 +48,7 @@ impl Case {
             depth,
             ..recipe
         });
-        let mut network = Network::seeded(&setup, 1, &Device::flex()).unwrap();
+        let mut network = Network::seeded(&setup, Design::Whole, 1, &Device::flex()).unwrap();
         // Larger weights, so that the biases do not hide the molecule.
         network
             .parameters
@@ -265,4 +277,49 @@ fn mlp_equals_a_dense_computation() {
         let second = relu(linear(&weights, "layer1", first));
         assert_near(predicted, linear(&weights, "layer2", second)[0].into());
     }
+}
+
+#[test]
+fn the_tower_has_the_articles_parameters() {
+    let count = |model| {
+        let weights = Network::seeded(&Setup::new(model), Design::Whole, 1, &Device::flex())
+            .unwrap()
+            .parameters;
+        weights
+            .0
+            .iter()
+            .map(|own| own.shape().num_elements())
+            .sum::<usize>()
+    };
+    assert_eq!(count(Model::Tower), 147_842);
+    assert_eq!(
+        count(Model::Funnel),
+        2244 * 512 + 513 * 256 + 257 * 128 + 129 * 64 + 65 + 1
+    );
+}
+
+#[test]
+fn the_contrastive_loss_equals_its_formula() {
+    let (vectors, labels) = (
+        [[1.0f32, 0.0], [0.6, 0.8], [0.0, 1.0], [-0.8, 0.6]],
+        [0.0f32, 0.3, 1.0, 0.2],
+    );
+    let term = |i: usize| {
+        let others = (0..4).filter(|&j| j != i);
+        let logit =
+            |j: usize| (vectors[i][0] * vectors[j][0] + vectors[i][1] * vectors[j][1]) / 0.1;
+        let weight = |j: usize| (-(labels[i] - labels[j]).powi(2) / (2.0 * 0.5 * 0.5)).exp();
+        let normaliser = others.clone().map(|j| logit(j).exp()).sum::<f32>().ln();
+        others
+            .clone()
+            .map(|j| -weight(j) * (logit(j) - normaliser))
+            .sum::<f32>()
+            / others.map(weight).sum::<f32>()
+    };
+    let loss =
+        projection::contrastive_loss(Tensor::from_data(vectors, &Device::flex()), &labels, 0.5);
+    assert_near(
+        loss.into_scalar(),
+        f64::from((0..4).map(term).sum::<f32>() / 4.0),
+    );
 }

@@ -65,6 +65,7 @@ impl Optimiser for Flex {
         mut first: FlexTensor,
         mut second: FlexTensor,
         rate: f32,
+        keep: f32,
     ) -> (FlexTensor, FlexTensor, FlexTensor) {
         let gradient = gradient.to_contiguous();
         let state = [&mut weights, &mut first, &mut second].map(FlexTensor::storage_mut::<f32>);
@@ -78,10 +79,23 @@ impl Optimiser for Flex {
                     .zip(second)
                     .zip(gradient.storage::<f32>());
                 for (((weight, first), second), &gradient) in all {
-                    (*weight, *first, *second) = adam(*weight, gradient, *first, *second, rate);
+                    (*weight, *first, *second) =
+                        adam(keep * *weight, gradient, *first, *second, rate);
                 }
             },
         );
         (weights, first, second)
+    }
+
+    fn average_step(mut average: FlexTensor, weights: FlexTensor, keep: f32) -> FlexTensor {
+        let both = average
+            .storage_mut::<f32>()
+            .iter_mut()
+            .zip(weights.storage::<f32>());
+        Arch::new().dispatch(
+            #[inline(always)]
+            || both.for_each(|(own, weight)| *own = weight + keep * (*own - weight)),
+        );
+        average
     }
 }

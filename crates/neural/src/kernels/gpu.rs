@@ -44,13 +44,23 @@ fn adam_step(
     second: &mut [f32],
     stepped: &mut [f32],
     rate: f32,
+    keep: f32,
 ) {
     let i = ABSOLUTE_POS;
     if i < stepped.len() {
-        let (weight, mean, square) = adam(weights[i], gradient[i], first[i], second[i], rate);
+        let (weight, mean, square) =
+            adam(keep * weights[i], gradient[i], first[i], second[i], rate);
         stepped[i] = weight;
         first[i] = mean;
         second[i] = square;
+    }
+}
+
+#[cube(launch)]
+fn average_step(average: &[f32], weights: &[f32], stepped: &mut [f32], keep: f32) {
+    let i = ABSOLUTE_POS;
+    if i < stepped.len() {
+        stepped[i] = weights[i] + keep * (average[i] - weights[i]);
     }
 }
 
@@ -99,6 +109,7 @@ impl Optimiser for CubeBackend {
         first: CubeTensor,
         second: CubeTensor,
         rate: f32,
+        keep: f32,
     ) -> (CubeTensor, CubeTensor, CubeTensor) {
         let (stepped, groups, threads) = output(&weights, weights.shape());
         let (first, second) = (into_contiguous(first), into_contiguous(second));
@@ -112,7 +123,24 @@ impl Optimiser for CubeBackend {
             second.clone().into_buffer_arg(),
             stepped.clone().into_buffer_arg(),
             rate,
+            keep,
         );
         (stepped, first, second)
+    }
+
+    fn average_step(average: CubeTensor, weights: CubeTensor, keep: f32) -> CubeTensor {
+        let (stepped, groups, threads) = output(&weights, weights.shape());
+        let [average, weights] =
+            [average, weights].map(|own| into_contiguous(own).into_buffer_arg());
+        average_step::launch(
+            &stepped.client,
+            groups,
+            threads,
+            average,
+            weights,
+            stepped.clone().into_buffer_arg(),
+            keep,
+        );
+        stepped
     }
 }

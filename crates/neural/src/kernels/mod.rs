@@ -1,5 +1,5 @@
-//! The two operations that Burn lacks, or spreads over many passes: a sparse product, and a step
-//! of Adam.
+//! The operations that Burn lacks, or spreads over many passes: a sparse product, a step of Adam,
+//! and one of a moving average.
 
 mod cpu;
 mod gpu;
@@ -29,14 +29,23 @@ pub trait Kernels: Backend {
 
 #[backend_extension(Flex, Cube)]
 pub trait Optimiser: Backend {
-    /// The weights and both moments after a step. `rate` includes the correction for bias.
+    /// The weights and both moments after a step. `rate` includes the correction for bias, and
+    /// `keep` is what weight decay leaves.
     fn adam_step(
         weights: FloatTensor<Self>,
         gradient: FloatTensor<Self>,
         first: FloatTensor<Self>,
         second: FloatTensor<Self>,
         rate: f32,
+        keep: f32,
     ) -> (FloatTensor<Self>, FloatTensor<Self>, FloatTensor<Self>);
+
+    /// `keep` of the average, and the rest of the weights.
+    fn average_step(
+        average: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+        keep: f32,
+    ) -> FloatTensor<Self>;
 }
 
 /// Adam for one weight, on either device.
@@ -99,7 +108,7 @@ mod tests {
         let mut state = (tensor([1.0, -2.0]), tensor([0.0; 2]), tensor([0.0; 2]));
         for (gradient, step) in [[0.5, -3.0], [-0.25, 0.0]].into_iter().zip(1..) {
             let rate = 0.1 * (1.0 - DECAYS[1].powi(step)).sqrt() / (1.0 - DECAYS[0].powi(step));
-            state = Flex::adam_step(state.0, tensor(gradient), state.1, state.2, rate);
+            state = Flex::adam_step(state.0, tensor(gradient), state.1, state.2, rate, 1.0);
         }
         for (weight, expected) in state.0.storage::<f32>().iter().zip([0.87337, -1.83299]) {
             assert!((weight - expected).abs() < 1e-5);

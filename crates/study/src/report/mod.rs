@@ -61,7 +61,7 @@ pub fn report(results: &Results) -> Result<String> {
                 .figures { @for own in evaluation.compared.iter().flatten() { (figure(own, "")?) } }
                 @if let Some(sheet) = sheets::differences(evaluation) { (table(&sheet)) }
                 (table(&sheets::by_group(evaluation, &results.settings)))
-                (table(&sheets::overall(evaluation)))
+                (table(&sheets::overall(evaluation, &results.settings)))
                 (table(&sheets::pairs(evaluation)))
                 .figures {
                     @for own in evaluation.series.iter().filter(|own| !own.is_control) {

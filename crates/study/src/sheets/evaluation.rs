@@ -82,11 +82,14 @@ pub fn by_group(view: &EvaluationView, settings: &Settings) -> Sheet {
 }
 
 /// The figures over the whole test set.
-pub fn overall(view: &EvaluationView) -> Sheet {
-    let header =
-        "Seeds|MAE|RMSE|R²|nMAE|Pearson|Spearman|Error with difficulty|Error with similarity";
+pub fn overall(view: &EvaluationView, settings: &Settings) -> Sheet {
+    let kelvin = settings.labels.transform.kelvin();
+    let in_kelvin = kelvin.map_or("", |_| "|MAE, K|RMSE, K");
+    let header = &format!(
+        "Seeds|MAE|RMSE|R²|nMAE|Label deviation|Pearson|Spearman|Error with difficulty|Error with similarity{in_kelvin}"
+    );
     let note = "Ranges are 95% intervals from 2,000 resamples of the test molecules and of the seeds; with one seed, \
-                training noise is not included. nMAE is the MAE over the deviation of the test labels. The last two \
+                training noise is not included. nMAE is the MAE over the deviation of the test labels. The “Error with” \
                 columns are Spearman’s ρ of the absolute error with difficulty, and with the similarity to the nearest \
                 training molecule.";
     sheet(view, "Overall", header, |series| {
@@ -96,6 +99,7 @@ pub fn overall(view: &EvaluationView) -> Sheet {
             m.rmse,
             m.r2,
             m.nmae,
+            m.deviation,
             m.pearson,
             m.spearman,
             m.error_with_difficulty,
@@ -104,6 +108,9 @@ pub fn overall(view: &EvaluationView) -> Sheet {
         [seeds(series)]
             .into_iter()
             .chain(all.iter().map(Cell::measure))
+            .chain(kelvin.into_iter().flat_map(|factor| {
+                [m.mae, m.rmse].map(|own| Cell::measure(&own.map(|own| own.times(factor))))
+            }))
             .collect()
     })
     .noted(note)

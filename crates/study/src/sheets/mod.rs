@@ -2,8 +2,11 @@
 
 mod audit;
 mod evaluation;
+mod folds;
 mod splits;
 
 pub(crate) use audit::{measures, on_flags};
 pub use evaluation::{ablation, by_group, differences, overall, pairs};
+pub(crate) use folds::folds;
+pub use folds::{over_folds, tukey};
 pub use splits::splits;

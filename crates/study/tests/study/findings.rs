@@ -108,7 +108,11 @@ fn models_are_told_apart_only_beyond_noise() {
     };
     let gravity = |rival: f64, step| {
         let row = |row: usize| {
-            let set = if row % 2 == 0 { "test" } else { "train" };
+            let set = if row.is_multiple_of(2) {
+                "test"
+            } else {
+                "train"
+            };
             format!(
                 "{}O,{row}.5,{set},{},{}\n",
                 "C".repeat(row + 1),

@@ -4,7 +4,7 @@ mod imports;
 
 use cliffscope_core::{Gravity, Named};
 use cliffscope_learn::Plan;
-use cliffscope_study::{Export, FindingView, List, Step};
+use cliffscope_study::{Export, FindingView, List, Place, Step};
 use leptos::prelude::*;
 
 use crate::components::{DataTable, EntryList, Layout, Notes, StepFrame};
@@ -42,7 +42,7 @@ fn gp_status() -> Signal<Option<String>> {
         if !is_due || tried == Some(digest) {
             return tried.flatten();
         }
-        untrack(|| training.start(Ok(vec![(Plan::gp(), study.method())])));
+        untrack(|| training.start(Ok(vec![(Plan::gp(), Place::Split(study.method()))])));
         digest
     });
     Signal::derive(move || {

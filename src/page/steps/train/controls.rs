@@ -1,12 +1,12 @@
 //! The choice of model, arms, seeds and device, and every constant.
 
-use cliffscope_core::Named;
+use cliffscope_core::{Lattice, Named};
 use cliffscope_learn::{Arm, DeviceChoice, Model, Recipe};
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
 use super::progress::Progress;
-use crate::components::{NumberInput, Select};
+use crate::components::{NumberField, NumberInput, Select, named_select};
 use crate::study::Study;
 use crate::training::{Form, Training};
 
@@ -28,6 +28,7 @@ pub fn controls() -> AnyView {
     let cannot_start = move || training.is_busy() || !study.is_fresh(Step::Train);
     view! {
         <Select label="Model" options=models value=Signal::derive(move || model.get().name().to_string()) choose=choose_model />
+        {move || (model.get() == Model::Retrieval).then(|| choice("Gate", |f| &mut f.setup.gate, |_| true))}
         <fieldset class="control">
             <legend>"Arms"</legend>
             {move || arms(model.get(), |arm| !arm.name().contains('+'))}
@@ -40,31 +41,68 @@ pub fn controls() -> AnyView {
             </label>
             <DeviceSelect />
         </Show>
+        <FoldControls />
         <div class="buttons">
-            <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs(study.method()))>
+            <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs(&study.places()))>
                 "Start training"
             </button>
-            <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation(study.method()))
-                title="The paper’s table 3: every network with base, fixed and adaptive">
+            <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation(&study.places()))
+                title="The paper’s table 3: mlp, dmpnn and the chosen network, with base, fixed and adaptive">
                 "Run the ablation"
             </button>
         </div>
         <details>
             <summary>"More settings"</summary>
             <div class="controls">
-                <label class="checkbox" title="The first arm is trained on a second split too, to show what the first one uncovers">
+                <label class="checkbox" style:display=move || if study.settings().folds.count.is_some() { "none" } else { "" }
+                    title="The first arm is trained on a second split too, to show what the first one uncovers">
                     <input type="checkbox" prop:checked=move || form.read().also_control
                         on:change=move |event| form.write().also_control = event_target_checked(&event) />
                     "Also on " {move || study.method().control().phrase()}
                 </label>
                 {move || arms(model.get(), |arm| arm.name().contains('+'))}
             </div>
-            <div class="controls">{move || is_network.get().then(recipe)} {move || constants(is_network.get())}</div>
+            <div class="controls">
+                {move || model.get().is_lattice().then(|| choice("Features", |f| &mut f.setup.lattice, |own| own != Lattice::Raw))}
+                {move || is_network.get().then(recipe)} {move || constants(is_network.get())}</div>
         </details>
         <p class="caption about">{move || model.get().about()} " " {move || is_network.get().then(|| adapter(training))}</p>
         <Progress />
     }
     .into_any()
+}
+
+/// A choice in the form that only some models have.
+fn choice<T: Named>(
+    label: &'static str,
+    field: fn(&mut Form) -> &mut Option<T>,
+    is_offered: fn(T) -> bool,
+) -> AnyView {
+    let form = Training::current().form;
+    let offered = T::OPTIONS.iter().filter(|own| is_offered(own.0));
+    let options = Vec::from_iter(offered.map(|own| (own.1.to_string(), own.2.to_string())));
+    let value = Signal::derive(move || field(&mut form.get()).map_or("", T::name).to_string());
+    view! { <Select label options value choose=move |name: String| *field(&mut form.write()) = T::from_name(&name) /> }.into_any()
+}
+
+#[component]
+fn FoldControls() -> impl IntoView {
+    let (study, form) = (Study::current(), Training::current().form);
+    let folds = Memo::new(move |_| study.settings().folds.count);
+    let set = move |typed: Option<f64>| {
+        let count = typed.map(|own| own as usize).filter(|&own| own > 0);
+        form.write().suit_seeds(count.is_some());
+        study.edit(|settings| settings.folds.count = count);
+    };
+    view! {
+        <NumberInput label="Folds" placeholder="none" hint="Cross-validate over so many folds, in place of one split"
+            value=Signal::derive(move || folds.get().map(|own| own as f64)) set />
+        <Show when=move || folds.get().is_some()>
+            {named_select("Kind of folds", |s| &mut s.folds.scheme)}
+            <NumberField label="Repeats" hint="How many times the folds are dealt" get=|s| Some(s.folds.repeats as f64)
+                set=|s, typed| s.folds.repeats = typed.map_or(1, |own| own as usize) />
+        </Show>
+    }
 }
 
 fn arms(model: Model, is_shown: fn(Arm) -> bool) -> impl IntoView {

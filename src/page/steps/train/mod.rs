@@ -5,10 +5,8 @@ mod predict;
 mod progress;
 mod runs;
 
-use cliffscope_core::Named;
 use cliffscope_core::text::counted;
-use cliffscope_figures::training::{self as figures, Histories};
-use cliffscope_learn::Arm;
+use cliffscope_figures::training as figures;
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
@@ -21,6 +19,17 @@ pub fn Train() -> impl IntoView {
     let (study, training) = (Study::current(), Training::current());
     training.wake();
     let finding = Memo::new(move |_| {
+        if let Some(folds) = &study.splits.get()?.folds {
+            let verdict = study
+                .evaluation
+                .get()
+                .and_then(|view| view.folds.as_ref()?.verdict.clone());
+            return Some(
+                verdict
+                    .filter(|_| !training.is_busy())
+                    .unwrap_or(format!("Train on {}", folds.sentence)),
+            );
+        }
         let [train, val, _] = study.splits.get()?.shown.first()?.summary.sizes;
         let verdict = study
             .evaluation
@@ -49,7 +58,9 @@ pub fn Train() -> impl IntoView {
         <StepFrame step=Step::Train finding=finding.into() controls=controls::controls()>
             <Notes notes />
             <Curves />
+            <super::folds::Tables />
             <Ablation />
+            <DataTable sheet=Signal::derive(move || Some(study.splits.get()?.folds.as_ref()?.sheet.clone())) />
             <runs::Runs />
         </StepFrame>
         <div class="results"><predict::Predict /></div>
@@ -71,31 +82,21 @@ fn Curves() -> impl IntoView {
         let (finished, live) = (training.runs(), training.live());
         let finished = finished
             .iter()
-            .map(|own| (own.run.plan, own.method, &*own.run.history));
-        let all = finished.chain(live.iter().map(|own| (own.plan, own.method, &*own.history)));
-        let all = all.filter(|own| Some(own.0.setup) == shown && own.1 == study.method());
-        let of_arm = |arm: Arm| {
-            (
-                arm,
-                Vec::from_iter(all.clone().filter(|own| own.0.arm == arm).map(|own| own.2)),
-            )
-        };
-        let arms = Arm::OPTIONS.iter().map(|option| of_arm(option.0));
-        let arms: Vec<Histories> = arms
-            .filter(|own| own.1.iter().any(|epochs| !epochs.is_empty()))
-            .collect();
-        let epochs = shown?.recipe?.epochs;
-        (!arms.is_empty()).then_some(figures::curves(
-            &study.data.get()?.summary.target.label,
-            epochs,
-            &arms,
-        ))
+            .map(|own| (own.run.plan, own.place, &*own.run.history));
+        let all = finished.chain(live.iter().map(|own| (own.plan, own.place, &*own.history)));
+        let places = study.places();
+        let all = all.filter(|own| {
+            Some(own.0.setup) == shown && places.contains(&own.1) && !own.2.is_empty()
+        });
+        let runs = Vec::from_iter(all.map(|own| (own.0.arm, own.2)));
+        let (epochs, data) = (shown?.recipe?.epochs, study.data.get()?);
+        (!runs.is_empty()).then(|| figures::curves(&data.summary.target.label, epochs, &runs))
     });
     let chart = move |position: usize| {
-        let figure =
-            Signal::derive(move || curves.read().as_ref().map(|all| all[position].clone()));
+        let figure = Signal::derive(move || curves.read().as_ref()?.get(position).cloned());
         view! { <Chart figure /> }
     };
+    let has_gate = Memo::new(move |_| curves.read().as_ref().is_some_and(|all| all.len() > 3));
     let names = Signal::derive(move || {
         networks
             .get()
@@ -109,7 +110,7 @@ fn Curves() -> impl IntoView {
                 <h3>"Training of"</h3>
                 <Tabs label="Curves shown" names chosen />
             </div>
-            <div class="grid three">{[0, 1, 2].map(chart)}</div>
+            <div class="grid" class:three=move || !has_gate.get() class:four=has_gate>{[0, 1, 2].map(chart)} {move || has_gate.get().then(|| chart(3))}</div>
         </Show>
     }
 }

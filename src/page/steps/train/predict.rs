@@ -1,8 +1,8 @@
 //! Using a model: saving it, loading it, and predicting for new molecules.
 
-use cliffscope_core::Named;
 use cliffscope_core::text::{number, value};
 use cliffscope_learn::{Known, Prediction};
+use cliffscope_study::Place;
 use cliffscope_web::training_protocol::{Molecules, PAGE, PredictionEntry};
 use leptos::html;
 use leptos::prelude::*;
@@ -29,7 +29,7 @@ pub fn Predict() -> impl IntoView {
         runs.sort_by_key(|own| {
             (
                 place(own),
-                own.method != study.method(),
+                !study.places().contains(&own.place),
                 own.run.plan.arm,
                 own.run.plan.seed,
             )
@@ -37,14 +37,14 @@ pub fn Predict() -> impl IntoView {
         let name = |own: &Kept| {
             let plan = own.run.plan;
             let name = plan.to_string().replacen(
-                plan.setup.model.name(),
+                &plan.setup.name(),
                 &plan.setup.name_among(&setups.read()),
                 1,
             );
-            if own.method == study.method() {
+            if own.place == Place::Split(study.method()) {
                 name
             } else {
-                format!("{name}, {}", own.method.phrase().trim_start_matches("the "))
+                format!("{name}, {}", own.place.label())
             }
         };
         let trained = runs.iter().map(|own| ModelFile {
@@ -201,6 +201,7 @@ fn card(
         nearest,
         near_cliff,
         unsupported,
+        shapeless,
     } = match answer {
         Ok(prediction) => prediction,
         Err(cause) => {
@@ -230,6 +231,7 @@ fn card(
                 <p class="facts">
                     {near_cliff.then(|| view! { <mark>"Near a cliff: take care"</mark> })}
                     {unsupported.then(|| view! { <mark>"No training molecule is similar"</mark> })}
+                    {shapeless.map(|cause| view! { <mark title=cause>"No conformer: its shape is zeros"</mark> })}
                 </p>
             </div>
             {nearest.into_iter().map(neighbour).collect_view()}

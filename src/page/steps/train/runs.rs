@@ -3,7 +3,7 @@
 use cliffscope_core::text::{counted, list};
 use cliffscope_core::{Named, export};
 use cliffscope_learn::{LossSettings, Recipe, Setup};
-use cliffscope_study::Step;
+use cliffscope_study::{Place, Step};
 use leptos::prelude::*;
 
 use crate::download;
@@ -59,16 +59,18 @@ pub fn Runs() -> impl IntoView {
 }
 
 fn save_epochs(study: Study, training: Training, setup: Setup) {
-    let header =
-        "split,arm,seed,device,epoch,lambda,loss,validation,validation_q1,validation_q4,seconds";
+    let header = "split,arm,seed,device,epoch,lambda,loss,validation,validation_q1,validation_q4,alpha,seconds";
     let mut rows = vec![Vec::from_iter(header.split(',').map(String::from))];
-    for Kept { run, method, .. } in training
+    for Kept { run, place, .. } in training
         .runs()
         .iter()
         .filter(|own| own.run.plan.setup == setup)
     {
         let which = [
-            method.name(),
+            &match place {
+                Place::Split(method) => method.name().into(),
+                Place::Fold(_) => place.label(),
+            },
             run.plan.arm.name(),
             &run.plan.seed.to_string(),
             &run.device,
@@ -83,7 +85,9 @@ fn save_epochs(study: Study, training: Training, setup: Setup) {
                 epoch.validation,
             ]
             .map(Some);
-            let figures = known.into_iter().chain([q1, q4, Some(epoch.seconds)]);
+            let figures = known
+                .into_iter()
+                .chain([q1, q4, epoch.gate, Some(epoch.seconds)]);
             let cells = figures.map(|figure| figure.map(|own| own.to_string()).unwrap_or_default());
             rows.push(which.iter().cloned().chain(cells).collect());
         }
@@ -108,7 +112,10 @@ fn describe(setup: &Setup, runs: &[&Kept]) -> String {
         list(&names)
     };
     let control = Study::current().method().control();
-    let on_control = runs.iter().filter(|own| own.method == control).count();
+    let on_control = runs
+        .iter()
+        .filter(|own| own.place == Place::Split(control))
+        .count();
     let seconds = runs.iter().map(|own| own.run.seconds).sum::<f64>() / runs.len() as f64;
     let mut text = format!(
         "{} on {}, {} each: {}",
