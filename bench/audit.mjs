@@ -1,6 +1,6 @@
 // The audit, and its parts beside MoleculeACE, RDKit and Chemprop.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cliffscope, records } from "../tests/support/site.mjs";
@@ -102,14 +102,19 @@ export async function roundtrip() {
       "-o",
       path("run"),
     ];
-    const log = execFileSync("chemprop", ["train", "-i", path("split.csv"), ...columns, ...options], {
-      stdio: "pipe",
-      maxBuffer: 2 ** 30,
-    }).toString();
+    const { stderr: log } = spawnSync(
+      "chemprop",
+      ["train", "-i", path("split.csv"), ...columns, ...options],
+      {
+        encoding: "utf8",
+        maxBuffer: 2 ** 30,
+      },
+    );
     const predictions = path("run/model_0/test_predictions.csv");
     const { metrics } = cliffscope("audit", path("split.csv"), "--predictions", predictions).models[0];
     return ["rmse", "mae"].map((name) => {
       const theirs = log.match(new RegExp(`test/${name}\\D+([\\d.]+)`))?.[1];
+      if (!theirs) throw new Error(`Chemprop gave no test ${name}: ${log}`);
       return `${name}: ${metrics[name].toFixed(5)} against Chemprop's ${Number(theirs).toFixed(5)}`;
     });
   });

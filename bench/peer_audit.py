@@ -3,6 +3,7 @@
 Prints the result, and the seconds from the SMILES to it.
 """
 
+import contextlib
 import csv
 import importlib.metadata
 import json
@@ -22,7 +23,9 @@ def moleculeace(smiles: list[str], nanomolar: list[float]) -> list[int]:
     package = importlib.metadata.distribution("MoleculeACE")
     module = runpy.run_path(str(package.locate_file("MoleculeACE/benchmark/cliffs.py")))
     cliffs = module["ActivityCliffs"](smiles, nanomolar)
-    return [int(flag) for flag in cliffs.get_cliff_molecules(return_smiles=False)]
+    # Its warnings go to standard output, which holds the result.
+    with contextlib.redirect_stdout(sys.stderr):
+        return [int(flag) for flag in cliffs.get_cliff_molecules(return_smiles=False)]
 
 
 def butina(smiles: list[str]) -> list[int]:
