@@ -64,7 +64,7 @@ async fn tasks(
     let mut packed = Vec::new();
     for (setup, place) in &order.tasks {
         let (digest, task) = pipeline.task(setup, *place, runner).await?;
-        let bytes = postcard::to_stdvec(&task).map_err(Error::internal)?.into();
+        let bytes = postcard::to_vec(&task).map_err(Error::internal)?.into();
         packed.push(PackedTask { digest, bytes });
     }
     Ok(packed)

@@ -65,7 +65,7 @@ impl Pool {
 
     /// Sends a job to `count` helpers, starting those that are missing.
     fn share<J: Job>(&self, job: &J, count: usize) -> Result<Shared<'_>> {
-        let bytes = postcard::to_stdvec(job).map_err(Error::internal)?;
+        let bytes = postcard::to_vec(job).map_err(Error::internal)?;
         let (sender, replies) = mpsc::unbounded();
         self.inbox.replace(Some(sender));
         self.jobs.update(|jobs| jobs + 1);

@@ -9,7 +9,7 @@ use xshell::{Shell, cmd};
 /// Each crate, its version, and its program. wasm-bindgen's version is that in Cargo.toml.
 const CRATES: [(&str, &str, &str); 2] = [
     ("wasm-bindgen-cli", "0.2.132", "wasm-bindgen"),
-    ("trunk", "0.21.14", "trunk"),
+    ("trunk", "0.22.1", "trunk"),
 ];
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 const PYTHON_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -72,11 +72,7 @@ impl Tools {
     }
 
     pub fn with_node(&self) -> Result<&Shell> {
-        if which::which("npm").is_err() {
-            self.install_from_system(&["nodejs", "npm"])
-                .context("Install Node.js 20 or later.")?;
-        }
-        let npm = which::which("npm")?;
+        let npm = which::which("npm").context("Install Node.js 26 or later.")?;
         cmd!(self.sh, "{npm} ci --no-audit --no-fund").run()?;
         Ok(&self.sh)
     }

@@ -7,6 +7,8 @@ use crate::Molecule;
 
 /// The length of an atom's feature vector.
 pub const ATOM_FEATURES: usize = 72;
+/// The first so many entries name the element.
+pub const ELEMENTS: usize = 38;
 /// The length of a bond's feature vector.
 pub const BOND_FEATURES: usize = 14;
 
@@ -38,6 +40,11 @@ impl AtomKind {
         let ones = self.ones.into_iter().chain(self.aromatic.then_some(70));
         let mass = (71, self.millidaltons as f32 / 100_000.0);
         ones.map(|position| (position.into(), 1.0)).chain([mass])
+    }
+
+    /// The entries for its element, its charge and its hydrogens: an atom without its bonds.
+    pub fn united(self) -> [u32; 3] {
+        [0, 2, 4].map(|entry| self.ones[entry].into())
     }
 
     fn new(graph: &Graph, index: AtomIdx, handedness: u8) -> Self {
@@ -82,6 +89,11 @@ impl BondKind {
     pub fn features(self) -> impl Iterator<Item = (u32, f32)> {
         let ones = (0..BOND_FEATURES as u32).filter(move |bit| self.0 >> bit & 1 == 1);
         ones.map(|position| (position, 1.0))
+    }
+
+    /// The entries for its order and whether it is in a ring.
+    pub fn order_and_ring(self) -> impl Iterator<Item = (u32, f32)> {
+        self.features().filter(|own| matches!(own.0, 1..=4 | 6))
     }
 
     fn new(graph: &Graph, index: BondIdx, in_ring: bool, stereo: u8) -> Self {

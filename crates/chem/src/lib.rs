@@ -14,6 +14,7 @@
 #![deny(missing_docs)]
 
 mod bond_graph;
+mod conformer;
 mod depict;
 mod descriptors;
 mod fingerprint;
@@ -24,12 +25,13 @@ mod scaffold;
 mod sdf;
 mod shape;
 
-pub use bond_graph::{ATOM_FEATURES, AtomKind, BOND_FEATURES, BondGraph, BondKind};
+pub use bond_graph::{ATOM_FEATURES, AtomKind, BOND_FEATURES, BondGraph, BondKind, ELEMENTS};
+pub use conformer::{Conformer, Positions};
 pub use depict::{draw, draw_pair};
 pub use descriptors::{DESCRIPTORS, descriptor_names};
 pub use fingerprint::{FINGERPRINT_BITS, FingerprintKind};
 pub use identity::Kinship;
 pub use lattice::{LATTICE_BLOCKS, LATTICE_FEATURES, lattice_names};
 pub use molecule::{Error, MAX_ATOMS, Molecule};
-pub use sdf::{Conformer, SdRecord};
+pub use sdf::SdRecord;
 pub use shape::{SHAPE_NAMES, Shape};

@@ -4,7 +4,7 @@ use chematic_core::AtomIdx;
 use chematic_mol::SdfRecordReader;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MAX_ATOMS, Molecule};
+use crate::{Conformer, Error, MAX_ATOMS, Molecule};
 
 /// What a record holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -15,15 +15,6 @@ pub struct SdRecord {
     pub fields: Vec<(String, String)>,
     /// Its coordinates, where they are in three dimensions.
     pub conformer: Option<Conformer>,
-}
-
-/// Atoms in space, with any hydrogens that were given.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Conformer {
-    /// Each atom's atomic number.
-    pub elements: Vec<u8>,
-    /// Each atom's position, in ångströms.
-    pub positions: Vec<[f64; 3]>,
 }
 
 impl SdRecord {
@@ -52,7 +43,6 @@ impl SdRecord {
         let positions = (record.conformer.as_ref())
             .map(|own| Vec::from_iter(own.points.iter().map(|p| [p.x, p.y, p.z])))
             .or_else(|| is_3d.then(flat));
-        let elements = graph.atoms().map(|(_, atom)| atom.element.atomic_number());
         let mut smiles = chematic_smiles::rdkit_canonical_smiles(graph)?;
         if smiles.contains("[H]") {
             smiles = Molecule::parse(&smiles)?.canonical_smiles()?;
@@ -60,10 +50,7 @@ impl SdRecord {
         let mut fields = Vec::from_iter(record.properties);
         fields.sort_by_cached_key(|(name, _)| (text.find(&format!("<{name}>")), name.clone()));
         Ok(Self {
-            conformer: positions.map(|positions| Conformer {
-                elements: elements.collect(),
-                positions,
-            }),
+            conformer: positions.map(|own| Conformer::new(graph, &own)),
             smiles,
             fields,
         })

@@ -1,11 +1,8 @@
-//! Conformers, and the eight values that describe their shape.
+//! The eight values that describe the shape of conformers.
 
-use chematic_3d::rdkit_embed::{RdkitEmbedOptions, rdkit_embed_multiple_confs};
 use chematic_3d::rdkit_shape_descriptors as rdkit;
 use chematic_3d::{Coords3D, Point3};
 use chematic_core::{Atom, BondOrder, Element, Molecule as Graph, MoleculeBuilder};
-use chematic_ff::rdkit_mmff::RdkitMmffField;
-use chematic_ff::rdkit_uff::RdkitUffField;
 
 use crate::{Conformer, Error, Molecule};
 
@@ -23,11 +20,6 @@ pub const SHAPE_NAMES: [&str; 8] = [
 /// The values of [`SHAPE_NAMES`].
 pub type Shape = [f64; 8];
 
-/// The limit on work, which is counted and not timed, so that every machine stops alike: the
-/// conformers for up to so many atoms, hydrogens included, and the tries and steps for each.
-const CONFORMERS: [(usize, usize); 3] = [(100, 5), (160, 2), (250, 1)];
-const TRIES: u32 = 20;
-const STEPS: u32 = 200;
 /// At 298.15 K, in kcal/mol as the force fields' energies are.
 const RT: f64 = 2.479 / 4.184;
 
@@ -45,7 +37,7 @@ impl Conformer {
 }
 
 impl Molecule {
-    /// The Boltzmann-weighted shape of seeded conformers: ETKDG, then MMFF94 or else UFF.
+    /// The Boltzmann-weighted shape of seeded conformers.
     ///
     /// Of a salt, the parent is taken: its parts have no position relative to one another.
     pub fn shape(&self) -> Result<Shape, Error> {
@@ -53,36 +45,12 @@ impl Molecule {
             .then(|| self.parent())
             .flatten();
         let molecule = parent.as_ref().unwrap_or(self);
-        let failed = |cause: &str| Error::Embedding(cause.into());
-        let graph = chematic_smiles::rdkit_added_hs_molecule(&molecule.graph);
-        // That gives none where hydrogens are atoms already, as deuterium is.
-        let graph = graph.unwrap_or_else(|| chematic_chem::add_hydrogens(&molecule.graph));
-        let budget = CONFORMERS.iter().find(|own| graph.atom_count() <= own.0);
-        let (_, count) =
-            *budget.ok_or_else(|| failed("it has more than 250 atoms with its hydrogens"))?;
-        let options = RdkitEmbedOptions {
-            max_iterations: TRIES,
-            ..Default::default()
-        };
-        let count = if molecule.is_rigid() { 1 } else { count };
-        let embedded = rdkit_embed_multiple_confs(&graph, count, &options)
-            .map_err(|error| failed(&error.to_string()))?;
-        let first = embedded
-            .first()
-            .ok_or_else(|| failed("no geometry meets its bonds and stereochemistry"))?;
-
-        let field = RdkitMmffField::new(&graph, first, 100.0, true)
-            .map_err(|_| RdkitUffField::new(&graph, first, 10.0, true));
-        let minimised = embedded.into_iter().map(|mut positions| {
-            let flat = positions.as_flattened_mut();
-            let (_, energy) = match &field {
-                Ok(mmff) => (mmff.minimize(flat, STEPS, 1e-4), mmff.energy(flat)),
-                Err(uff) => (uff.minimize(flat, STEPS, 1e-4), uff.energy(flat)),
-            };
-            (energy, measure(&graph, &positions))
-        });
-        let finite = Vec::from_iter(minimised.filter(|own| own.0.is_finite()));
-        boltzmann_mean(&finite).ok_or_else(|| failed("its energy is not a number"))
+        let embedded = molecule.embed(if molecule.is_rigid() { 1 } else { usize::MAX })?;
+        let shapes = embedded
+            .conformers
+            .iter()
+            .map(|(energy, positions)| (*energy, measure(&embedded.graph, positions)));
+        Ok(boltzmann_mean(&Vec::from_iter(shapes)))
     }
 
     /// Without a rotor or a ring that can pucker, all conformers are one.
@@ -102,8 +70,11 @@ impl Molecule {
     }
 }
 
-fn boltzmann_mean(conformers: &[(f64, Shape)]) -> Option<Shape> {
-    let least = conformers.iter().map(|own| own.0).reduce(f64::min)?;
+fn boltzmann_mean(conformers: &[(f64, Shape)]) -> Shape {
+    let least = conformers
+        .iter()
+        .map(|own| own.0)
+        .fold(f64::INFINITY, f64::min);
     let weights = Vec::from_iter(conformers.iter().map(|own| ((least - own.0) / RT).exp()));
     let total: f64 = weights.iter().sum();
     let mean = |value: usize| {
@@ -114,7 +85,7 @@ fn boltzmann_mean(conformers: &[(f64, Shape)]) -> Option<Shape> {
             .sum::<f64>()
             / total
     };
-    Some(std::array::from_fn(mean))
+    std::array::from_fn(mean)
 }
 
 /// A value that a point or a line does not have is 0, as in RDKit.
@@ -146,7 +117,7 @@ mod tests {
     #[test]
     fn a_conformer_one_rt_higher_counts_e_times_less() {
         // 2.479 kJ/mol, in kcal/mol.
-        let mean = boltzmann_mean(&[(10.5925, [1.0; 8]), (10.0, [0.0; 8])]).unwrap();
+        let mean = boltzmann_mean(&[(10.5925, [1.0; 8]), (10.0, [0.0; 8])]);
         assert!((mean[0] - 1.0 / (1.0 + std::f64::consts::E)).abs() < 1e-5);
     }
 }

@@ -114,12 +114,10 @@ pub fn table(series: &[&SeriesView], standing: &Standing, kelvin: Option<f64>) -
 
 /// One of the page's tables, with its caption and an empty line after it.
 pub fn sheet(sheet: &Sheet) -> Vec<String> {
-    let text = |cell: &Cell| {
-        cell.small().map_or(cell.shown.clone(), |small| {
-            format!("{} ({small})", cell.shown)
-        })
-    };
-    let rows = sheet.rows.iter().map(|row| row.iter().map(text).collect());
+    let rows = sheet
+        .rows
+        .iter()
+        .map(|row| row.iter().map(Cell::inline).collect());
     let rows = Vec::from_iter([sheet.header.clone()].into_iter().chain(rows));
     [aligned(&rows), vec![sheet.caption(), String::new()]].concat()
 }

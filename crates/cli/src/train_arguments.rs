@@ -25,13 +25,25 @@ pub struct TrainArguments {
     /// The gates of retrieval [default: mixture]
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = named::<Gate>(), ignore_case = true)]
     gate: Vec<Gate>,
+    /// The epochs in which unimol first restores corrupted training molecules [default: 10]
+    #[arg(long, value_name = "N")]
+    pretraining: Option<usize>,
     /// How the 2,243 features are put together; flat needs no conformers [default: article]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = among::<Lattice>(|&own| own != Lattice::Raw))]
     features: Vec<Lattice>,
-    /// Keep the shapes of conformers in this file, for later commands
+    /// Keep conformers and their shapes in this file, for later commands
     #[arg(long, value_name = "FILE")]
     pub cache: Option<PathBuf>,
+    /// Keep each finished run in this folder, and make only those that it lacks
+    #[arg(long, value_name = "FOLDER")]
+    pub resume: Option<PathBuf>,
+    /// Refuse a run that is estimated to need more, and make fewer at a time than would
+    #[arg(long, value_name = "GB", default_value_t = 8.0)]
+    pub memory: f64,
+    /// Write the paper's tables to this folder, as CSV, Markdown and LaTeX
+    #[arg(long, value_name = "FOLDER", conflicts_with = "folds")]
+    pub tables: Option<PathBuf>,
     /// Cross-validate over so many folds, in place of one split
     #[arg(long, value_name = "K", conflicts_with_all = ["imported", "method", "test", "exposure", "control"])]
     folds: Option<usize>,
@@ -164,7 +176,7 @@ impl TrainArguments {
             self.recipe == RecipeArguments::default() && self.device != DeviceChoice::Gpu;
         ensure!(
             any(Model::is_network) || is_plain,
-            "{} is no network: it runs on the CPU, and has no epochs, width, depth, batch or rate.",
+            "{} is not one network: it runs on the CPU, and has no epochs, width, depth, batch or rate.",
             self.model[0].name()
         );
         ensure!(
@@ -174,6 +186,10 @@ impl TrainArguments {
         ensure!(
             self.features.is_empty() || any(Model::is_lattice),
             "--features applies only to tower, funnel and retrieval."
+        );
+        ensure!(
+            self.pretraining.is_none() || any(|own| own == Model::Unimol),
+            "--pretraining applies only to unimol."
         );
         fn choices<T: Copy>(usual: Option<T>, given: &[T]) -> Vec<Option<T>> {
             match usual.is_none() || given.is_empty() {
@@ -252,6 +268,9 @@ impl TrainArguments {
             recipe: model.recipe().map(recipe),
             loss,
             device: self.device,
+            pretraining: Setup::new(model)
+                .pretraining
+                .map(|usual| self.pretraining.unwrap_or(usual)),
             ..Setup::new(model)
         }
     }

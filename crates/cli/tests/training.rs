@@ -214,3 +214,86 @@ fn features_come_last_and_the_cache_repeats_them() {
         assert!((values.iter().map(|own| own * own).sum::<f64>() - 1.0).abs() < 1e-5);
     }
 }
+
+#[test]
+fn a_resumed_command_makes_only_what_is_missing() {
+    let folder = Folder::with(FREESOLV);
+    let resumed = format!("{QUICK} --loss base --resume kept");
+    let first = folder.json(&format!("{resumed} --seeds 1"));
+    let second = folder.json(&format!("{resumed} --seeds 1,2"));
+    // A run that was made again would have another time.
+    assert_eq!(first["runs"][0], second["runs"][0]);
+    let fresh = folder.json(&format!("{QUICK} --loss base --seeds 1,2"));
+    assert_eq!(second["series"], fresh["series"]);
+    for change in ["--rate 0.01", "--seed 7"] {
+        let other = folder.json(&format!("{resumed} --seeds 1 {change}"));
+        assert_ne!(other["runs"][0]["epochs"], first["runs"][0]["epochs"]);
+    }
+    assert!(
+        folder
+            .run(&format!("{resumed} --seeds 1 --out m.safetensors"))
+            .status
+            .success()
+    );
+    assert!(
+        folder.json("predict in.csv --model-file m.safetensors")["predictions"][0]["value"]
+            .is_f64()
+    );
+}
+
+#[test]
+fn the_papers_tables_are_written_in_three_markups() {
+    let folder = Folder::with(FREESOLV);
+    let result = folder.json(&format!("{QUICK} --seeds 1 --tables out"));
+    let mae = result["series"][1]["metrics"]["mae"].as_f64().unwrap();
+    for table in ["tables-1-2", "table-3", "table-6"] {
+        assert!(
+            folder
+                .file(&format!("out/{table}.csv"))
+                .contains(&mae.to_string())
+        );
+        for ending in ["md", "tex"] {
+            let text = folder.file(&format!("out/{table}.{ending}"));
+            assert!(text.contains(&cliffscope_core::text::number(mae)), "{text}");
+        }
+    }
+    assert!(folder.file("out/table-5.tex").contains("\\begin{tabular}"));
+}
+
+#[test]
+fn a_run_that_would_not_fit_is_refused_with_a_size_that_would() {
+    let folder = Folder::with(FREESOLV);
+    let output = folder.run("train in.csv --model gotennet --width 1024 --batch 512 --memory 1");
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        message.contains("more than --memory allows. Try --batch 8 --width"),
+        "{message}"
+    );
+}
+
+#[test]
+fn best_gives_intervals_that_no_test_label_moves() {
+    let [honest, changed] = [1.0, -3.0].map(|factor| {
+        let rows = FREESOLV.lines().skip(1).zip(0..300).map(|(line, i)| {
+            let [value, smiles] = [0, 1].map(|column| line.rsplit(',').nth(column).unwrap());
+            let value: f64 = value.parse().unwrap();
+            match i % 4 {
+                0 => format!("{smiles},{},test\n", factor * value),
+                _ => format!("{smiles},{value},train\n"),
+            }
+        });
+        Folder::with(&format!("smiles,y,set\n{}", String::from_iter(rows)))
+            .json("train in.csv --split-column set --model best --loss base --seeds 1")
+    });
+    for field in ["predictions", "half_widths"] {
+        assert_eq!(honest["runs"][0][field].as_array().unwrap().len(), 75);
+        assert_eq!(honest["runs"][0][field], changed["runs"][0][field]);
+    }
+    let held = |result: &serde_json::Value| {
+        result["series"][1]["coverage"]["all"]["value"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(held(&honest) > 0.75 && held(&changed) < 0.5);
+}

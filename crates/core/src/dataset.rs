@@ -248,7 +248,7 @@ impl Dataset {
     }
 
     /// A molecule's 3D coordinates, where its first row has any and no salt was stripped from it.
-    pub(crate) fn conformer(&self, molecule: u32) -> Option<&cliffscope_chem::Conformer> {
+    pub fn conformer(&self, molecule: u32) -> Option<&cliffscope_chem::Conformer> {
         let index = self.index(molecule);
         self.table
             .conformer(index)

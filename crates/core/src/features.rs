@@ -1,9 +1,9 @@
 //! What models are told of each molecule.
 
-use cliffscope_chem::{BondGraph, Conformer, FingerprintKind, LATTICE_BLOCKS, Molecule};
+use cliffscope_chem::{BondGraph, Conformer, FingerprintKind, LATTICE_BLOCKS, Molecule, Positions};
 use serde::{Deserialize, Serialize};
 
-use crate::structures::{ROWS_PER_PART, parse_part};
+use crate::structures::{IdentityJob, ROWS_PER_PART, parse_part};
 use crate::{Dataset, Error, Job, JobKind, Named, Result, Runner, Shapes};
 
 /// How the 2,243 features of LatticePhysicsTower are put together.
@@ -71,6 +71,8 @@ pub struct Inputs {
     /// Both the environments and the descriptors.
     pub descriptors: bool,
     pub graph: bool,
+    /// Of the graph's atoms.
+    pub positions: bool,
     pub lattice: Option<Lattice>,
     /// Whether they are those of the molecule's parent.
     pub of_parent: bool,
@@ -87,9 +89,12 @@ pub struct Features {
     pub descriptors: Vec<f32>,
     /// Atoms and bonds.
     pub graph: BondGraph,
+    /// Where those atoms lie.
+    pub positions: Positions,
     /// The position and value of each of the 2,243 features that is not zero.
     pub lattice: Vec<(u32, f32)>,
-    /// Why its shape values are zeros, where they were asked for.
+    /// Why it has no conformer, where one was asked for. Its shape is then zeros, and its positions
+    /// are those of a drawing.
     pub shapeless: Option<String>,
     /// Filled in by a retrieval model.
     pub recall: Recall,
@@ -103,6 +108,9 @@ impl Features {
         shapes: &Shapes,
         runner: &impl Runner,
     ) -> Result<Vec<std::result::Result<Self, String>>> {
+        if inputs.positions {
+            return Self::in_space((smiles, given), inputs, shapes, runner).await;
+        }
         let job = FeatureJob { smiles, inputs };
         let mut all = Vec::from_iter(runner.collect(&job).await?.into_iter().flatten());
         let Some(lattice) = inputs.lattice else {
@@ -127,6 +135,64 @@ impl Features {
             .flatten()
             .for_each(|own| lattice.normalise(&mut own.lattice));
         Ok(all)
+    }
+
+    /// Each molecule is read from a SMILES whose atoms are in the order of its conformer's.
+    async fn in_space(
+        (smiles, given): (Vec<String>, &[Option<&Conformer>]),
+        inputs: Inputs,
+        shapes: &Shapes,
+        runner: &impl Runner,
+    ) -> Result<Vec<std::result::Result<Self, String>>> {
+        let mut job = IdentityJob {
+            smiles,
+            strip_salts: false,
+        };
+        let names = runner.collect(&job).await?.into_iter().flatten();
+        let (mut own_positions, mut wanted) = (Vec::new(), Vec::new());
+        for (index, (names, smiles)) in names.zip(&mut job.smiles).enumerate() {
+            let mut placed = None;
+            if let Ok([whole, parent, _]) = names {
+                let is_whole = !inputs.of_parent || whole == parent;
+                let conformer = given.get(index).copied().flatten().filter(|_| is_whole);
+                placed =
+                    conformer.and_then(|own| Some((own.smiles.clone(), own.kept_positions()?)));
+                *smiles = match &placed {
+                    Some(own) => own.0.clone(),
+                    None if is_whole => whole,
+                    None => parent,
+                };
+                wanted.extend(placed.is_none().then(|| smiles.clone()));
+            }
+            own_positions.push(placed.map(|own| own.1));
+        }
+        shapes.generate::<Positions>(wanted, runner).await?;
+
+        let inputs = Inputs {
+            of_parent: false,
+            ..inputs
+        };
+        let job = FeatureJob {
+            smiles: job.smiles,
+            inputs,
+        };
+        let all = runner.collect(&job).await?.into_iter().flatten();
+        let place = |((features, given), smiles): ((_, Option<_>), &String)| {
+            let mut features: Self = features?;
+            features.positions = match given.map_or_else(|| shapes.get(smiles), Ok) {
+                Ok(positions) => positions,
+                Err(cause) => {
+                    features.shapeless = Some(cause.clone());
+                    let drawn = Molecule::parse(smiles).and_then(|own| own.flat_positions());
+                    drawn.map_err(|_| cause)?
+                }
+            };
+            match features.positions.len() == features.graph.atoms.len() {
+                true => Ok(features),
+                false => Err("its conformer has other atoms than its structure".into()),
+            }
+        };
+        Ok(all.zip(own_positions).zip(&job.smiles).map(place).collect())
     }
 
     /// The features of every molecule of a dataset.

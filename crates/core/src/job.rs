@@ -3,6 +3,7 @@
 //! The command line runs parts on threads. The page runs them on several workers, and listens for
 //! Stop between them. Neither changes a result.
 
+use cliffscope_chem::{Positions, Shape};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use crate::evaluation::BootstrapJob;
 use crate::features::FeatureJob;
 use crate::measures::{DistanceJob, EditJob, LeakageJob, ProfileJob};
 use crate::search::{NearestJob, PairJob};
-use crate::shapes::ShapeJob;
+use crate::shapes::ConformerJob;
 use crate::split::ScaffoldJob;
 use crate::structures::{IdentityJob, ParseJob};
 use crate::table::SdfJob;
@@ -81,7 +82,8 @@ pub enum JobKind {
     Pairs,
     Nearest,
     Features,
-    Conformers,
+    Shapes,
+    Positions,
     Bootstrap,
     Scaffolds,
     Profiles,
@@ -103,7 +105,7 @@ impl JobKind {
             Self::Pairs => "Searching for similar pairs",
             Self::Nearest => "Finding nearest training molecules",
             Self::Features => "Computing features",
-            Self::Conformers => "Generating conformers",
+            Self::Shapes | Self::Positions => "Generating conformers",
             Self::Bootstrap => "Resampling the test set",
             Self::Scaffolds => "Finding scaffolds",
             Self::Profiles => "Computing generic frameworks",
@@ -118,7 +120,7 @@ impl JobKind {
         fn unpack<J: Job>(bytes: &[u8]) -> Result<PartRunner> {
             let job: J = postcard::from_bytes(bytes).map_err(Error::internal)?;
             Ok(Box::new(move |part| {
-                postcard::to_stdvec(&job.run(part)).map_err(Error::internal)
+                postcard::to_vec(&job.run(part)).map_err(Error::internal)
             }))
         }
         match self {
@@ -133,7 +135,8 @@ impl JobKind {
             Self::Pairs => unpack::<PairJob>(bytes),
             Self::Nearest => unpack::<NearestJob>(bytes),
             Self::Features => unpack::<FeatureJob>(bytes),
-            Self::Conformers => unpack::<ShapeJob>(bytes),
+            Self::Shapes => unpack::<ConformerJob<Shape>>(bytes),
+            Self::Positions => unpack::<ConformerJob<Positions>>(bytes),
             Self::Bootstrap => unpack::<BootstrapJob>(bytes),
         }
     }

@@ -54,8 +54,8 @@ pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
 pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
 pub use error::{Error, Result};
 pub use evaluation::{
-    Comparison, Difference, Estimate, Measure, Metrics, Outcome, PairMetrics, Predictions,
-    TestMolecule, TestSet, Undefined, tukey, verdict,
+    Comparison, Coverage, Difference, Estimate, Measure, Metrics, Outcome, PairMetrics,
+    Predictions, TestMolecule, TestSet, Undefined, tukey, verdict,
 };
 pub use features::{Features, Inputs, Lattice, Recall};
 pub use graph::Graph;

@@ -52,6 +52,24 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+/// `0.4 s`, `35 s`, `12 min`, `3.5 h`.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("{} s", ((10.0 * seconds).round() / 10.0).max(0.1)),
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// `80 MB`, `1.3 GB`.
+pub fn megabytes(bytes: f64) -> String {
+    match bytes {
+        ..1e9 => format!("{:.0} MB", 10.0 * (bytes / 1e7).ceil()),
+        _ => format!("{:.1} GB", bytes / 1e9),
+    }
+}
+
 /// The items between commas, cut short where there are many.
 pub fn list(items: &[impl Display]) -> String {
     const SHOWN: usize = 20;

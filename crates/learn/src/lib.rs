@@ -7,6 +7,8 @@
 #![deny(missing_docs)]
 
 mod arm;
+mod best;
+mod cost;
 mod gp;
 pub mod knn;
 mod memory;
@@ -21,8 +23,10 @@ mod task;
 mod weights;
 
 pub use arm::{Arm, Extra, LossSettings, Weighting};
+pub use best::LEVEL;
+pub use cost::{Bulk, Cost};
 pub use memory::{Memory, Search, Vector};
-pub use model::{Gate, Model, Recipe};
+pub use model::{CUTOFF, Gate, HEADS, Model, Recipe};
 pub use plan::{DEFAULT_SEEDS, DeviceChoice, Plan, Setup};
 pub use predict::{Prediction, Predictor};
 pub use run::{Epoch, Fit, Networks, Run, train};

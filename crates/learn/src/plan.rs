@@ -1,14 +1,15 @@
 //! What to train.
 
 use cliffscope_core::text::list;
-use cliffscope_core::{Error, Inputs, Lattice, Named, Result, Settings};
+use cliffscope_core::{Error, Inputs, Lattice, Named, Result, Settings, require};
 use serde::{Deserialize, Serialize};
 
-use crate::{Arm, Gate, LossSettings, Model, Recipe};
+use crate::{Arm, Gate, HEADS, LossSettings, Model, Recipe};
 
 /// The training seeds of the paper.
 pub const DEFAULT_SEEDS: [u64; 3] = [40, 42, 44];
 const MAX_SEEDS: usize = 100;
+const PRETRAINING: usize = 10;
 
 /// Where networks are to run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +46,9 @@ pub struct Setup {
     pub lattice: Option<Lattice>,
     #[serde(default)]
     pub gate: Option<Gate>,
+    /// Only `unimol` has this: the epochs in which it restores corrupted training molecules first.
+    #[serde(default)]
+    pub pretraining: Option<usize>,
 }
 
 /// One run to be made.
@@ -67,6 +71,7 @@ impl Setup {
             device: DeviceChoice::Auto,
             lattice: model.is_lattice().then(Lattice::default),
             gate: (model == Model::Retrieval).then(Gate::default),
+            pretraining: (model == Model::Unimol).then_some(PRETRAINING),
         }
     }
 
@@ -77,6 +82,7 @@ impl Setup {
             Some(self.model.name()),
             self.gate.map(Gate::name),
             lattice.map(Lattice::name),
+            (self.pretraining == Some(0)).then_some("scratch"),
         ];
         Vec::from_iter(words.into_iter().flatten()).join("-")
     }
@@ -101,11 +107,34 @@ impl Setup {
     pub fn check(&self) -> Result<()> {
         self.recipe.as_ref().map(Recipe::check).transpose()?;
         let usual = Self::new(self.model);
-        if (self.lattice.is_some(), self.gate.is_some())
-            != (usual.lattice.is_some(), usual.gate.is_some())
-        {
-            let cause = "Only tower, funnel and retrieval have a choice of features, and only retrieval a gate.";
+        let options = |own: &Self| {
+            [
+                own.recipe.is_some(),
+                own.lattice.is_some(),
+                own.gate.is_some(),
+                own.pretraining.is_some(),
+            ]
+        };
+        if options(self) != options(&usual) {
+            let cause = "Only networks have a size, only tower, funnel and retrieval a choice of features, only retrieval a gate, and only unimol pretraining.";
             return Err(Error::Training(cause.into()));
+        }
+        if let Some(Recipe { width, .. }) = self.recipe.filter(|_| self.model.is_spatial()) {
+            let name = format!("The width of {}", self.model.name());
+            require(
+                &name,
+                width as f64,
+                width % HEADS == 0,
+                &format!("a multiple of its {HEADS} heads"),
+            )?;
+        }
+        if let Some(epochs) = self.pretraining {
+            require(
+                "The epochs of pretraining",
+                epochs as f64,
+                epochs <= 10_000,
+                "at most 10,000",
+            )?;
         }
         self.loss.check()
     }
@@ -133,7 +162,7 @@ impl Setup {
             return refuse(format!("Give from 1 to {MAX_SEEDS} seeds."));
         }
         let mut plans = Vec::new();
-        for &seed in if self.model.is_network() {
+        for &seed in if self.model.has_seed() {
             seeds
         } else {
             &seeds[..1]
@@ -168,7 +197,7 @@ impl Plan {
 impl std::fmt::Display for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.setup.name(), self.arm.name())?;
-        match self.setup.model.is_network() {
+        match self.setup.model.has_seed() {
             true => write!(f, ", seed {}", self.seed),
             false => Ok(()),
         }

@@ -22,13 +22,15 @@ pub struct Predictor {
 pub struct Prediction {
     /// In the target's units.
     pub value: f64,
+    /// Where the model gives one: it holds the measured value with a chance of [`crate::LEVEL`].
+    pub interval: Option<[f64; 2]>,
     /// The nearest training molecules with their similarities, the most similar first.
     pub nearest: Vec<(Known, f64)>,
     /// Whether one of those is both similar and on a cliff.
     pub near_cliff: bool,
     /// Whether none of them is similar.
     pub unsupported: bool,
-    /// Why the model saw zeros for the molecule's shape, if it did.
+    /// Why the molecule has no conformer, if the model wanted one.
     pub shapeless: Option<String>,
 }
 
@@ -41,7 +43,7 @@ impl Predictor {
         let (kind, library) = (model.card.plan.setup.model, &model.card.library);
         let inputs = Inputs {
             fingerprint: Some(library.fingerprint),
-            ..if kind == Model::Gp {
+            ..if matches!(kind, Model::Gp | Model::Best) {
                 kind.inputs()
             } else {
                 Inputs::default()
@@ -103,8 +105,9 @@ impl Predictor {
             Vec::from_iter(&self.known),
             Vec::from_iter(features.iter().flatten()),
         );
-        let values = self.model.predict(&known, &new, networks).await?;
+        let [values, half_widths] = self.model.predict(&known, &new, networks).await?;
         let found = knn::search(&known, &new, NEAREST, runner).await?;
+        let mut half_widths = half_widths.into_iter();
         let mut predictions =
             values
                 .into_iter()
@@ -122,6 +125,7 @@ impl Predictor {
                     let similar = || nearest.iter().filter(|own| own.1 >= library.threshold);
                     Prediction {
                         value,
+                        interval: half_widths.next().map(|own| [value - own, value + own]),
                         shapeless: own.shapeless.clone(),
                         near_cliff: similar().any(|own| own.0.on_cliff),
                         unsupported: similar().count() == 0,
@@ -169,9 +173,13 @@ impl Predictor {
         let of_nearest = (1..=NEAREST).flat_map(|n| {
             ["smiles", "value", "similarity", "on_cliff"].map(|c| format!("nearest_{n}_{c}"))
         });
-        let added: Vec<String> = (["prediction", "near_cliff", "note"]
-            .map(String::from)
-            .into_iter())
+        let has_intervals = answers.iter().flatten().any(|own| own.interval.is_some());
+        let first = &["prediction", "prediction_low", "prediction_high"]
+            [..if has_intervals { 3 } else { 1 }];
+        let added: Vec<String> = (first
+            .iter()
+            .chain(&["near_cliff", "note"])
+            .map(|&own| own.to_string()))
         .chain(of_nearest)
         .map(|name| export::unused_name(&name, columns, model))
         .collect();
@@ -185,7 +193,13 @@ impl Predictor {
                     let note =
                         Vec::from_iter(unsupported.into_iter().chain(own.shapeless.as_deref()))
                             .join("; ");
-                    line.extend([own.value.to_string(), own.near_cliff.to_string(), note]);
+                    line.extend(
+                        [own.value]
+                            .iter()
+                            .chain(own.interval.iter().flatten())
+                            .map(f64::to_string),
+                    );
+                    line.extend([own.near_cliff.to_string(), note]);
                     for (known, similarity) in &own.nearest {
                         let figures = [known.value, *similarity].map(|figure| figure.to_string());
                         line.push(known.smiles.clone());
@@ -193,7 +207,8 @@ impl Predictor {
                     }
                 }
                 Err(cause) => {
-                    line.extend([String::new(), String::new(), format!("skipped: {cause}")])
+                    line.resize(columns.len() + first.len() + 1, String::new());
+                    line.push(format!("skipped: {cause}"));
                 }
             }
             line.resize(header.len(), String::new());

@@ -4,7 +4,7 @@ use cliffscope_core::{Error, Features, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Card, Library, Model, Plan, SavedModel, Scaler, Setup, Stopwatch, Task, Weights, gp, knn,
+    Card, Library, Model, Plan, SavedModel, Scaler, Setup, Stopwatch, Task, Weights, best, gp, knn,
 };
 
 /// Something that trains and runs networks, on a device.
@@ -74,6 +74,8 @@ pub struct Run {
     pub notes: Vec<String>,
     /// One for each test molecule.
     pub predictions: Vec<f64>,
+    /// How far each one's interval reaches to either side, where the model gives intervals.
+    pub half_widths: Vec<f64>,
 }
 
 /// Carries out a plan. `report` gets the share that is done, and each epoch as it ends.
@@ -91,6 +93,7 @@ pub async fn train(
     } = match plan.setup.model {
         Model::Knn => Fit::default(),
         Model::Gp => gp::fit(task, plan, &scaler, &mut |share| report(share, None))?,
+        Model::Best => best::fit(task, plan, &scaler, networks, report).await?,
         _ => networks.fit(task, plan, &scaler, report).await?,
     };
     scaler.store(&mut weights);
@@ -100,7 +103,7 @@ pub async fn train(
     };
     let model = SavedModel { card, weights };
     let known: Vec<_> = task.train.iter().map(|own| &own.features).collect();
-    let predictions = model
+    let [predictions, half_widths] = model
         .predict(&known, &Vec::from_iter(&task.test), networks)
         .await?;
     let run = Run {
@@ -110,6 +113,7 @@ pub async fn train(
         history,
         notes: [task.notes.clone(), notes].concat(),
         predictions,
+        half_widths,
     };
     Ok((run, model))
 }
@@ -125,13 +129,14 @@ impl Model {
 }
 
 impl SavedModel {
-    /// Predictions in the target's units. `known` are the features of the training molecules.
+    /// Predictions in the target's units, and any intervals' half-widths. `known` are the features of
+    /// the training molecules.
     pub(crate) async fn predict(
         &self,
         known: &[&Features],
         molecules: &[&Features],
         networks: &impl Networks,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<[Vec<f64>; 2]> {
         let (
             setup,
             Library {
@@ -140,21 +145,36 @@ impl SavedModel {
         ) = (&self.card.plan.setup, &self.card.library);
         let values: Vec<f64> = library.iter().map(|own| own.value).collect();
         let scaler = Scaler::load(&self.weights, values.iter().copied())?;
-        let standard = match setup.model {
-            Model::Knn => return knn::predict_new(known, &values, molecules).await,
-            Model::Gp => gp::predict(&self.weights, &scaler, known, molecules)?,
-            _ => {
+        let [standard, half_widths] = match setup.model {
+            Model::Knn => {
+                return Ok([
+                    knn::predict_new(known, &values, molecules).await?,
+                    Vec::new(),
+                ]);
+            }
+            Model::Best => {
+                best::predict(&self.weights, &scaler, known, molecules, networks).await?
+            }
+            Model::Gp => [
+                gp::predict(&self.weights, &scaler, known, molecules)?,
+                Vec::new(),
+            ],
+            _ => [
                 networks
                     .predict(setup, &self.weights, &scaler, molecules)
-                    .await?
-            }
+                    .await?,
+                Vec::new(),
+            ],
         };
         let predictions: Vec<f64> = standard
             .into_iter()
             .map(|own| scaler.original(own))
             .collect();
         match predictions.iter().all(|value| value.is_finite()) {
-            true => Ok(predictions),
+            true => Ok([
+                predictions,
+                half_widths.iter().map(|own| own * scaler.unit()).collect(),
+            ]),
             false => Err(Error::Training(
                 "The model predicts values that are not numbers.".into(),
             )),

@@ -33,7 +33,7 @@ impl Series {
 
     /// Whether another seed would give other predictions. Of an imported model that is assumed.
     pub fn depends_on_seed(&self) -> bool {
-        self.setup().is_none_or(|own| own.model.is_network())
+        self.setup().is_none_or(|own| own.model.has_seed())
     }
 
     /// The name without the arm.

@@ -7,7 +7,7 @@ use cliffscope_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Library, Setup};
+use crate::{Library, Model, Setup};
 
 /// More similar pairs than this are thinned evenly: no run draws as many.
 const MAX_PAIRS: usize = 2_000_000;
@@ -19,8 +19,10 @@ const LATTICE_DELTA: f64 = 5.0;
 pub struct Task {
     /// The training set.
     pub train: Vec<Example>,
-    /// The validation set. A network always has one.
+    /// The validation set. A lone network always has one.
     pub val: Vec<Example>,
+    /// `best` has its validation set within `train`, at these ascending positions.
+    pub held: Vec<u32>,
     /// The similar pairs within `train`, as positions there.
     pub pairs: Vec<[u32; 2]>,
     /// The test molecules, in the order of their rows.
@@ -55,9 +57,11 @@ impl Task {
         features: &[Features],
     ) -> Result<Self> {
         setup.check()?;
-        let split = match setup.model.is_network() {
-            true => &split.with_validation(dataset, settings.split.seed),
-            false => split,
+        let given = split;
+        let split = match setup.model {
+            Model::Best => &split.without_validation(),
+            model if model.is_network() => &split.with_validation(dataset, settings.split.seed),
+            _ => split,
         };
         let [train, val, test] = Set::ALL.map(|set| split.members(set));
         if train.len() < 2 {
@@ -81,13 +85,23 @@ impl Task {
             .filter(|own| own.1.shapeless.is_some());
         let rows = Vec::from_iter(shapeless.map(|own| dataset.row_number(own.0)));
         let note = format!(
-            "No conformer, and so zeros for the shape, for {}, by row: {}.",
+            "No conformer, and so {}, for {}, by row: {}.",
+            if setup.model.is_spatial() {
+                "the positions of a flat drawing"
+            } else {
+                "zeros for the shape"
+            },
             counted(rows.len(), "molecule"),
             list(&rows)
         );
         Ok(Self {
             huber_delta: settings.labels.transform.kelvin().map(|_| LATTICE_DELTA),
             notes: Vec::from_iter((!rows.is_empty()).then_some(note)),
+            held: (0..)
+                .zip(&train)
+                .filter(|own| given.set(*own.1) == Set::Val)
+                .map(|own| own.0)
+                .collect(),
             pairs: pairs.within(&train).step_by(stride).collect(),
             library: Library::new(dataset, graph, &train, settings),
             train: train.iter().map(example).collect(),
@@ -97,5 +111,35 @@ impl Task {
                 .map(|&molecule| features[molecule as usize].clone())
                 .collect(),
         })
+    }
+
+    /// The task without its held molecules, and those.
+    pub(crate) fn rehearsal(&self) -> (Self, Vec<Example>) {
+        let moved = |own: u32| {
+            self.held
+                .binary_search(&own)
+                .err()
+                .map(|before| own - before as u32)
+        };
+        let (kept, held): (Vec<_>, Vec<_>) = (0..)
+            .zip(&self.train)
+            .partition(|own| moved(own.0).is_some());
+        let [train, held] =
+            [kept, held].map(|own| Vec::from_iter(own.into_iter().map(|own| own.1.clone())));
+        let rest = Self {
+            train,
+            pairs: self
+                .pairs
+                .iter()
+                .filter_map(|&[a, b]| Some([moved(a)?, moved(b)?]))
+                .collect(),
+            val: Vec::new(),
+            held: Vec::new(),
+            test: Vec::new(),
+            library: self.library.clone(),
+            huber_delta: self.huber_delta,
+            notes: Vec::new(),
+        };
+        (rest, held)
     }
 }

@@ -28,6 +28,27 @@ impl Weights {
         self.0.insert(name.into(), Matrix { shape, values });
     }
 
+    /// Adds an ensemble's member, under its name.
+    pub(crate) fn nest(&mut self, member: &str, weights: Self) {
+        self.0.extend(
+            weights
+                .0
+                .into_iter()
+                .map(|(name, own)| (format!("{member}/{name}"), own)),
+        );
+    }
+
+    /// A member's weights, if it has any.
+    pub(crate) fn nested(&self, member: &str) -> Option<Self> {
+        let own = |(name, matrix): (&String, &Matrix)| {
+            Some((
+                name.strip_prefix(member)?.strip_prefix('/')?.into(),
+                matrix.clone(),
+            ))
+        };
+        Some(Self(self.0.iter().filter_map(own).collect())).filter(|own| !own.0.is_empty())
+    }
+
     /// A matrix's values, if it is there in this shape.
     pub fn get(&self, name: &str, shape: [usize; 2]) -> Result<&[f32]> {
         let matrix = self.0.get(name).filter(|matrix| matrix.shape == shape);

@@ -8,8 +8,8 @@ use cliffscope_learn::{
 
 use crate::backbones::Design;
 use crate::network::Network;
-use crate::retrieval;
 use crate::training::Trainer;
+use crate::{pretraining, retrieval};
 
 /// Steps that a device is timed over, after as many to warm it up.
 const TIMED_STEPS: usize = 4;
@@ -88,6 +88,22 @@ impl Networks for Device {
     ) -> Result<Fit> {
         if plan.setup.gate.is_some() {
             return retrieval::fit(task, plan, scaler, &self.burn, report).await;
+        }
+        if task.val.is_empty() {
+            // An ensemble's member keeps its last epoch.
+            let trainer = Trainer::new(task, plan, Design::Whole, scaler, &self.burn)?;
+            let weights = trainer
+                .rehearse(&mut |share| report(share, None))
+                .await?
+                .weights()
+                .await?;
+            return Ok(Fit {
+                weights,
+                ..Fit::default()
+            });
+        }
+        if let Some(epochs @ 1..) = plan.setup.pretraining {
+            return pretraining::fit(task, plan, epochs, scaler, &self.burn, report).await;
         }
         Trainer::new(task, plan, Design::Whole, scaler, &self.burn)?
             .fit(report)

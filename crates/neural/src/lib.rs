@@ -7,9 +7,13 @@
 
 mod backbones;
 mod cliff_loss;
+mod curve;
 mod device;
+mod index;
 mod kernels;
+mod layers;
 mod network;
+mod pretraining;
 mod retrieval;
 mod schedule;
 mod sparse;

@@ -5,10 +5,11 @@ use cliffscope_core::{Error, Features, Result, stats};
 use cliffscope_learn::{Recipe, Scaler, Setup, Weights};
 use rand::RngExt;
 
-use crate::backbones::{self, Backbone, Declared, Design, Layout, Parameters};
+use crate::backbones::{self, Backbone, Design};
+use crate::layers::{Declared, Layout, Parameters};
 
-/// Molecules in a forward pass without gradients.
-const BATCH: usize = 256;
+/// A forward pass without gradients takes so many batches at once, in about the memory of one step.
+const BATCHES: usize = 4;
 
 pub struct Network {
     pub backbone: Box<dyn Backbone>,
@@ -70,6 +71,20 @@ impl Network {
         })
     }
 
+    /// Takes over those matrices of `other` that it has too.
+    pub fn inherit(&mut self, other: &Self) {
+        for (declared, tensor) in other.layout.0.iter().zip(&other.parameters.0) {
+            if let Some(position) = self
+                .layout
+                .0
+                .iter()
+                .position(|own| own.name == declared.name)
+            {
+                self.parameters.0[position] = tensor.clone();
+            }
+        }
+    }
+
     pub async fn weights(&self) -> Result<Weights> {
         let mut weights = Weights::default();
         for (own, tensor) in self.layout.0.iter().zip(&self.parameters.0) {
@@ -84,7 +99,13 @@ impl Network {
             return Ok(Vec::new());
         }
         let forward = |batch| self.backbone.forward(&self.parameters, batch, scaler);
-        let predictions = Tensor::cat(molecules.chunks(BATCH).map(forward).collect(), 0);
+        let predictions = Tensor::cat(
+            molecules
+                .chunks(BATCHES * self.recipe.batch)
+                .map(forward)
+                .collect(),
+            0,
+        );
         Ok(read(predictions)
             .await?
             .into_iter()
@@ -95,7 +116,7 @@ impl Network {
     /// The mean of α, where there is a gate.
     pub async fn gate(&self, molecules: &[&Features]) -> Result<Option<f64>> {
         let columns = molecules
-            .chunks(BATCH)
+            .chunks(BATCHES * self.recipe.batch)
             .map(|batch| self.backbone.gate(&self.parameters, batch));
         match Option::<Vec<_>>::from_iter(columns) {
             Some(columns) => Ok(stats::mean(

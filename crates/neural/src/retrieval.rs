@@ -110,7 +110,7 @@ async fn project(
     let mut tried = Vec::new();
     for sigma in SIGMAS {
         let network = Trainer::new(task, &plan, Design::Projection { sigma }, scaler, device)?
-            .rehearse()
+            .rehearse(&mut |_| {})
             .await?;
         let recaller = Recaller::new(&task.train, Some(network), plan.seed, scaler).await?;
         let recalled = recaller.recall_new(&features(&task.val), scaler).await?;

@@ -3,6 +3,7 @@
 use burn::backend::Dispatch;
 use burn::tensor::Tensor;
 
+use crate::index::padded;
 use crate::kernels::Kernels;
 
 /// Compressed rows.
@@ -25,6 +26,22 @@ impl Default for Sparse {
 }
 
 impl Sparse {
+    /// Row r of a product is row `picks[r]` of the dense matrix.
+    pub fn picking(picks: impl IntoIterator<Item = u32>) -> Self {
+        let columns = Vec::from_iter(picks);
+        Self {
+            starts: (0..=columns.len() as u32).collect(),
+            values: vec![1.0; columns.len()],
+            columns,
+        }
+    }
+
+    pub fn of_rows<R: IntoIterator<Item = (u32, f32)>>(rows: impl IntoIterator<Item = R>) -> Self {
+        let mut sparse = Self::default();
+        rows.into_iter().for_each(|row| sparse.push(row));
+        sparse
+    }
+
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }
@@ -40,10 +57,9 @@ impl Sparse {
         self.starts.push(self.columns.len() as u32);
     }
 
-    /// With empty rows up to a multiple of 16. A GPU takes no empty tensor, and compiles a kernel
-    /// anew for each way in which a size divides.
+    /// With empty rows up to a [`padded`] count.
     pub fn padded(mut self) -> Self {
-        let rows = self.rows().max(1).next_multiple_of(16);
+        let rows = padded(self.rows());
         self.starts.resize(rows + 1, self.columns.len() as u32);
         self
     }

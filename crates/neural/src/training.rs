@@ -8,9 +8,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg32;
 
-use crate::backbones::{Design, Lesson, Parameters};
+use crate::backbones::{Design, Lesson};
 use crate::cliff_loss::{Controller, Loss};
 use crate::kernels::{DECAYS, Optimiser};
+use crate::layers::Parameters;
 use crate::network::{Network, read};
 use crate::schedule::Schedule;
 
@@ -24,7 +25,7 @@ pub struct Trainer<'a> {
     task: &'a Task,
     plan: &'a Plan,
     scaler: &'a Scaler,
-    network: Network,
+    pub network: Network,
     schedule: Schedule,
     /// The moving average of the weights, where the schedule has one.
     average: Option<Parameters>,
@@ -109,11 +110,12 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    /// Trains a stage that predicts no label, and so cannot be validated.
-    pub async fn rehearse(mut self) -> Result<Network> {
+    /// Trains to the end without validation.
+    pub async fn rehearse(mut self, report: &mut dyn FnMut(f64)) -> Result<Network> {
         let mut order = Vec::from_iter(&self.task.train);
         for _ in 0..self.network.recipe.epochs {
-            self.pass_over(&mut order, &mut |_, _| {}).await?;
+            self.pass_over(&mut order, &mut |share, _| report(share))
+                .await?;
         }
         self.swap_average();
         Ok(self.network)

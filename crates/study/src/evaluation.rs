@@ -4,10 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cliffscope_core::text::number;
-use cliffscope_core::{Dataset, Error, Metrics, Named, Result, Runner, SplitMethod, TestSet};
+use cliffscope_core::{
+    Comparison, Coverage, Dataset, Error, Metrics, Named, Result, Runner, Settings, SplitMethod,
+    TestSet,
+};
 use cliffscope_figures::training::{self, Ablated};
 use cliffscope_figures::{Figure, Ink, errors, folds};
-use cliffscope_learn::{Run, Series, Setup, Standing, knn};
+use cliffscope_learn::{Arm, Run, Series, Setup, Standing, knn};
 use serde::{Deserialize, Serialize};
 
 use crate::{CrossValidation, Pipeline};
@@ -15,6 +18,8 @@ use crate::{CrossValidation, Pipeline};
 /// What every model on one split is held against.
 pub(crate) struct Bench {
     pub test: Arc<TestSet>,
+    /// The same, grouped by the target alone, where `test` is grouped by components.
+    without_components: Option<Arc<TestSet>>,
     method: SplitMethod,
     digest: u64,
     /// The reference, and then any imported models.
@@ -61,6 +66,12 @@ pub struct SeriesView {
     /// `None` for a model that draws nothing at random.
     pub seeds: Option<usize>,
     pub metrics: Metrics,
+    /// Against the `base` arm of its own setup.
+    pub against_base: Option<Comparison>,
+    /// Where `metrics` are grouped by components.
+    pub without_components: Option<Metrics>,
+    /// Where it gives intervals.
+    pub coverage: Option<Coverage>,
     pub against_severity: Figure,
     pub parity: Figure,
     pub residuals: Figure,
@@ -90,6 +101,18 @@ impl Pipeline {
                 let (method, split) = (own.summary.method, &own.scored.0);
                 let test =
                     TestSet::new(dataset, pairs, graph, &own.scored, &settings, runner).await?;
+                let mut without_components = None;
+                if !settings.components.is_empty() {
+                    let plain = Settings {
+                        components: Vec::new(),
+                        ..settings.clone()
+                    };
+                    without_components = Some(
+                        TestSet::new(dataset, pairs, graph, &own.scored, &plain, runner)
+                            .await?
+                            .into(),
+                    );
+                }
                 let mut given = vec![Series::reference(
                     knn::predict(dataset, pairs, split, runner).await?,
                 )];
@@ -109,6 +132,7 @@ impl Pipeline {
                 let digest = self.results().digest(split)?;
                 benches.push(Bench {
                     test: test.into(),
+                    without_components,
                     method,
                     digest,
                     given,
@@ -134,23 +158,49 @@ impl Pipeline {
             ..
         } = benches.first().ok_or_else(|| Error::internal("no split"))?;
 
+        let base_of = |own: &Scored| {
+            let (setup, _) = own
+                .series
+                .trained
+                .filter(|trained| trained.1 != Arm::BASE)?;
+            scored.iter().find(|other| {
+                other.method == own.method && other.series.trained == Some((setup, Arm::BASE))
+            })
+        };
+        let changes = scored
+            .iter()
+            .filter(|own| own.method == *in_use && base_of(own).is_some())
+            .count();
         let mut views = Vec::new();
-        for Scored {
+        for own @ Scored {
             method,
             series,
             metrics,
         } in scored.iter().map(Rc::as_ref)
         {
-            let outcomes = benches[results.position(*method)?]
-                .test
-                .outcomes(&series.runs);
+            let bench = &benches[results.position(*method)?];
+            let outcomes = bench.test.outcomes(&series.runs);
             let (_, severity) = results.split(*method)?;
+            let its_runs = runs.iter().filter(|run| {
+                run.0 == bench.digest && series.trained == Some((run.1.plan.setup, run.1.plan.arm))
+            });
             views.push(SeriesView {
                 name: series.name.clone(),
                 method: *method,
                 is_control: method != in_use,
                 seeds: series.depends_on_seed().then_some(series.runs.len()),
                 metrics: metrics.clone(),
+                against_base: base_of(own).map(|base| {
+                    Comparison::new(&bench.test, &base.series.runs, &series.runs, changes)
+                }),
+                without_components: bench
+                    .without_components
+                    .as_ref()
+                    .map(|test| Metrics::bare(test, &series.runs)),
+                coverage: Coverage::new(
+                    &bench.test,
+                    &Vec::from_iter(its_runs.map(|run| [&*run.1.predictions, &run.1.half_widths])),
+                ),
                 against_severity: errors::against_severity(dataset, severity, &outcomes),
                 parity: errors::parity(dataset, severity, &outcomes),
                 residuals: errors::residuals(dataset, severity, &outcomes),
@@ -195,6 +245,7 @@ impl Pipeline {
             method,
             digest,
             ref given,
+            ..
         } in benches
         {
             let own = runs.iter().filter(|run| run.0 == digest).map(|run| &*run.1);

@@ -97,6 +97,13 @@ impl Cell {
         Self { hint, ..self }
     }
 
+    /// What it shows, and its small print in brackets.
+    pub fn inline(&self) -> String {
+        self.small().map_or(self.shown.clone(), |small| {
+            format!("{} ({small})", self.shown)
+        })
+    }
+
     /// The small print under it: its interval, or else its hint.
     pub fn small(&self) -> Option<String> {
         let interval = self

@@ -8,6 +8,7 @@ use cliffscope_core::{
     SplitMethod, SplitSettings, SplitSummary, stats,
 };
 use cliffscope_figures::{Figure, splits};
+use cliffscope_learn::Bulk;
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::ready;
@@ -34,6 +35,8 @@ pub struct SplitsView {
     pub shown: Vec<SplitView>,
     /// Where cross-validation is on.
     pub folds: Option<FoldsView>,
+    /// What the cost of training depends on.
+    pub bulk: Bulk,
 }
 
 /// One split in figures.
@@ -237,6 +240,7 @@ impl Pipeline {
         let view = Arc::new(SplitsView {
             rows,
             is_partial,
+            bulk: Bulk::of(&dataset),
             shown,
             folds: self.folds_view(runner).await?,
         });

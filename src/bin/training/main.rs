@@ -62,7 +62,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(message: &Message) {
-    if let Ok(bytes) = postcard::to_stdvec(message) {
+    if let Ok(bytes) = postcard::to_vec(message) {
         scope()
             .post_message(&Uint8Array::from(&*bytes))
             .unwrap_or_default();

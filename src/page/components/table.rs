@@ -1,7 +1,8 @@
-//! A table of figures, which saves as CSV.
+//! A table of figures, which saves as CSV, Markdown or LaTeX.
 
+use cliffscope_core::Named;
 use cliffscope_figures::Ink;
-use cliffscope_study::{Cell, Sheet};
+use cliffscope_study::{Cell, Markup, Sheet};
 use leptos::prelude::*;
 
 use crate::study::Study;
@@ -13,11 +14,20 @@ pub fn DataTable(
     sheet: Signal<Option<Sheet>>,
 ) -> impl IntoView {
     let (study, theme) = (Study::current(), theme::current());
-    let save = move |_| {
-        if let Some((Ok(csv), title)) = sheet.get().map(|sheet| (sheet.csv(), sheet.title)) {
-            download::text(&study.file_name(&format!("{title}.csv")), &csv);
-        }
-    };
+    let button =
+        move |title: &str, &(markup, ending, label): &(Markup, &'static str, &'static str)| {
+            let save = move |_| {
+                if let Some((Ok(text), title)) =
+                    sheet.get().map(|sheet| (sheet.write(markup), sheet.title))
+                {
+                    download::text(
+                        &study.file_name(&format!("{}.{ending}", title.replace(':', ""))),
+                        &text,
+                    );
+                }
+            };
+            view! { <button class="quiet" aria-label=format!("Save “{title}” as {label}") on:click=save>{label}</button> }
+        };
     let content = move |cell: Cell| {
         let swatch = |ink: Ink| view! { <i class="swatch" style:background=move || ink.css(theme.get())></i> };
         let small = cell.small();
@@ -43,7 +53,7 @@ pub fn DataTable(
             <section class="panel">
                 <header>
                     <h3>{title.clone()}</h3>
-                    <button class="quiet" aria-label=format!("Save “{title}” as CSV") on:click=save>"CSV"</button>
+                    {Markup::OPTIONS.iter().map(|own| button(&title, own)).collect_view()}
                 </header>
                 <div class="scrolls" tabindex="0">
                     <table aria-label=title.clone()>

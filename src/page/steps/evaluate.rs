@@ -6,7 +6,7 @@ use cliffscope_study::{List, SeriesView, Step, sheets};
 use leptos::prelude::*;
 
 use crate::components::{
-    Brush, Chart, DataTable, EntryList, Layout, Select, StepFrame, named_select,
+    Brush, Chart, DataTable, EntryList, Layout, Select, StepFrame, Tabs, named_select,
 };
 use crate::paper::BesideThePaper;
 use crate::study::Study;
@@ -36,6 +36,10 @@ pub fn Evaluate() -> impl IntoView {
     }
 }
 
+fn as_options(names: Vec<String>) -> Vec<(String, String)> {
+    names.into_iter().map(|name| (name.clone(), name)).collect()
+}
+
 fn controls() -> AnyView {
     let study = Study::current();
     let names = Memo::new(move |last| {
@@ -54,14 +58,7 @@ fn controls() -> AnyView {
         });
         names.or(last.cloned()).unwrap_or_default()
     });
-    let options = Signal::derive(move || {
-        names
-            .get()
-            .0
-            .into_iter()
-            .map(|name| (name.clone(), name))
-            .collect::<Vec<_>>()
-    });
+    let options = Signal::derive(move || as_options(names.get().0));
     let value = Signal::derive(move || {
         names.with(|(names, baseline)| names.get(*baseline).cloned().unwrap_or_default())
     });
@@ -157,6 +154,36 @@ fn Results() -> impl IntoView {
         <DataTable sheet=evaluation.part(move |view| sheets::by_group(view, &study.settings())) />
         <DataTable sheet=evaluation.part(move |view| sheets::overall(view, &study.settings())) />
         <DataTable sheet=evaluation.part(sheets::pairs) />
+        <PapersTables />
+    }
+}
+
+#[component]
+fn PapersTables() -> impl IntoView {
+    let (evaluation, chosen) = (Study::current().evaluation, RwSignal::new(0));
+    let all = move || {
+        evaluation
+            .get()
+            .map_or(Vec::new(), |view| sheets::paper(&view))
+    };
+    let short = |title: &str| title.split(':').next().unwrap_or_default().to_string();
+    let names = Memo::new(move |_| Vec::from_iter(all().iter().map(|own| short(&own.1.title))));
+    // Table 9 comes into view when components are chosen.
+    Effect::new(move || {
+        chosen.set(
+            names
+                .read()
+                .iter()
+                .position(|own| own == "Table 9")
+                .unwrap_or(0),
+        )
+    });
+    view! {
+        <div class="row-title">
+            <h3>"As in the paper"</h3>
+            <Tabs label="The paper’s tables" names chosen />
+        </div>
+        <DataTable sheet=Signal::derive(move || Some(all().into_iter().nth(chosen.get())?.1)) />
     }
 }
 
@@ -194,13 +221,7 @@ fn Molecules() -> impl IntoView {
             "errors.csv",
         )
     };
-    let options = Signal::derive(move || {
-        names
-            .get()
-            .into_iter()
-            .map(|name| (name.clone(), name))
-            .collect::<Vec<_>>()
-    });
+    let options = Signal::derive(move || as_options(names.get()));
     let value = Signal::derive(move || names.read().get(chosen.get()).cloned().unwrap_or_default());
     view! {
         <div class="row-title">

@@ -8,6 +8,8 @@ use cliffscope_study::Place;
 #[derive(Clone, PartialEq)]
 pub struct Form {
     pub setup: Setup,
+    /// Models that are queued after it, at their defaults.
+    pub others: Vec<Model>,
     /// Those that the model does not take stay chosen, for the next one that does.
     pub arms: Vec<Arm>,
     pub seeds: String,
@@ -21,6 +23,7 @@ impl Default for Form {
     fn default() -> Self {
         Self {
             setup: Setup::new(Model::Mlp),
+            others: Vec::new(),
             arms: Arm::ABLATION.into(),
             seeds: DEFAULT_SEEDS.map(|seed| seed.to_string()).join(", "),
             also_control: true,
@@ -38,10 +41,10 @@ impl Form {
         };
     }
 
-    /// Folds already repeat a model's training, so with them one seed is the default.
+    /// Folds and ensembles already repeat a model's training, so with them one seed is the default.
     pub fn suit_seeds(&mut self, has_folds: bool) {
         let [several, one] = [Self::default().seeds, DEFAULT_SEEDS[0].to_string()];
-        let (from, to) = if has_folds {
+        let (from, to) = if has_folds || self.setup.model == Model::Best {
             (several, one)
         } else {
             (one, several)
@@ -51,7 +54,18 @@ impl Form {
         }
     }
 
+    /// Models × arms × seeds.
     pub fn jobs(&self, places: &[Place]) -> Result<Vec<Job>> {
+        let mut jobs = self.own_jobs(places)?;
+        for &model in self.others.iter().filter(|&&own| own != self.setup.model) {
+            let mut form = self.clone();
+            form.choose_model(model);
+            jobs.extend(form.own_jobs(places)?);
+        }
+        Ok(jobs)
+    }
+
+    fn own_jobs(&self, places: &[Place]) -> Result<Vec<Job>> {
         let seeds = self
             .seeds
             .split([',', ';', ' '])
@@ -83,27 +97,19 @@ impl Form {
         Ok(jobs)
     }
 
-    /// The paper's table 3: the networks with `base`, `fixed` and `adaptive`.
+    /// The paper's table 3: the chosen networks with `base`, `fixed` and `adaptive`. Where only one
+    /// is chosen, the two that need no conformers join it.
     pub fn ablation(&self, places: &[Place]) -> Result<Vec<Job>> {
-        let mut jobs = Vec::new();
-        for model in Model::OPTIONS
-            .iter()
-            .map(|option| option.0)
-            // Conformers take long, so a model that needs them takes part only when it is chosen.
-            .filter(|&model| {
-                model.is_network() && (!model.is_lattice() || model == self.setup.model)
-            })
-        {
-            let mut form = Self {
-                arms: Arm::ABLATION.into(),
-                also_control: false,
-                ..self.clone()
-            };
-            if model != self.setup.model {
-                form.choose_model(model);
-            }
-            jobs.extend(form.jobs(places)?);
+        let mut form = Self {
+            arms: Arm::ABLATION.into(),
+            also_control: false,
+            ..self.clone()
+        };
+        if form.others.is_empty() {
+            form.others = vec![Model::Mlp, Model::Dmpnn];
         }
+        let mut jobs = form.jobs(places)?;
+        jobs.retain(|own| own.0.setup.model.is_network());
         Ok(jobs)
     }
 }

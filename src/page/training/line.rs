@@ -76,7 +76,7 @@ impl Line {
             self.next().await.map_err(|_| unloadable())?;
             self.has_started = true;
         }
-        let bytes = postcard::to_stdvec(&request).map_err(Error::internal)?;
+        let bytes = postcard::to_vec(&request).map_err(Error::internal)?;
         let sent = self.worker.post_message(&Uint8Array::from(&*bytes));
         sent.map_err(|_| Error::Device("There is too little memory to start this job.".into()))?;
         loop {

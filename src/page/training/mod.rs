@@ -24,6 +24,10 @@ pub use predicting::{ModelFile, Predicting};
 /// Leaving the page is confirmed first, where it would lose more seconds of training than this.
 const WORTH_A_WARNING: f64 = 30.0;
 
+/// The bytes that one run may take, and all of them together. WebAssembly has 4 GB in a worker.
+pub const RUN_MEMORY: f64 = 2e9;
+const ALL_MEMORY: f64 = 4e9;
+
 /// A finished run. It stays through any change of table or settings, and shows under its own.
 #[derive(Clone)]
 pub struct Kept {

@@ -14,7 +14,7 @@ use leptos::prelude::*;
 
 use super::form::Job;
 use super::line::{Line, out_of_turn};
-use super::{Batch, Kept, Live, Phase, Training};
+use super::{ALL_MEMORY, Batch, Kept, Live, Phase, Training};
 use crate::study::{Origin, cores};
 
 /// A run of so many seconds is evaluated as soon as it ends; quicker ones wait for the last.
@@ -74,7 +74,19 @@ impl Training {
         else {
             return Err(out_of_turn());
         };
-        let workers = if device.is_gpu { 1 } else { cores.min(runs) };
+        let bytes = untrack(|| self.study.splits.get()).and_then(|own| {
+            Some(
+                own.bulk
+                    .cost(&plan, own.shown.first()?.summary.sizes[0])
+                    .bytes,
+            )
+        });
+        let room = (ALL_MEMORY / bytes.unwrap_or(1.0)).max(1.0) as usize;
+        let workers = if device.is_gpu {
+            1
+        } else {
+            cores.min(runs).min(room)
+        };
         self.phase.set(Phase::Running(Batch {
             setup: plan.setup,
             device: device.name,

@@ -39,6 +39,7 @@ pub async fn run(arguments: &PredictArguments, shared: &Shared) -> Result<()> {
         match answer.clone() {
             Ok(Prediction {
                 value,
+                interval,
                 nearest,
                 near_cliff,
                 ..
@@ -47,7 +48,7 @@ pub async fn run(arguments: &PredictArguments, shared: &Shared) -> Result<()> {
                     json!({"smiles": own.smiles, "value": own.value, "similarity": similarity, "on_cliff": own.on_cliff})
                 });
                 let nearest = Vec::from_iter(nearest);
-                predictions.push(json!({"index": index, "value": value, "near_cliff": near_cliff, "nearest": nearest}));
+                predictions.push(json!({"index": index, "value": value, "interval": interval, "near_cliff": near_cliff, "nearest": nearest}));
             }
             Err(reason) => skipped.push(Skipped {
                 index,

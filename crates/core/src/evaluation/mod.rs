@@ -1,6 +1,7 @@
 //! How well predictions match a test set, and whether two models differ by more than noise.
 
 mod comparison;
+mod coverage;
 mod figures;
 mod metrics;
 mod test_set;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::number;
 
 pub use comparison::{Comparison, Difference};
+pub use coverage::Coverage;
 pub(crate) use metrics::BootstrapJob;
 pub use metrics::{Metrics, PairMetrics};
 pub use test_set::{Outcome, TestMolecule, TestSet};

@@ -110,20 +110,26 @@ impl SimilarPairs {
 
     /// The pairs at a higher threshold, without a new search; `None` if it is not in that range.
     pub fn narrowed(&self, threshold: f64) -> Option<Self> {
-        (self.threshold..=1.0).contains(&threshold).then(|| {
-            let (mut starts, mut neighbours) = (vec![0], Vec::new());
-            for molecule in self.molecules() {
-                let all = self.neighbours(molecule);
-                let kept = all.partition_point(|n| n.similarity() >= threshold);
-                neighbours.extend_from_slice(&all[..kept]);
-                starts.push(neighbours.len() as u32);
-            }
-            Self {
-                threshold,
-                starts,
-                neighbours,
-            }
-        })
+        let is_higher = (self.threshold..=1.0).contains(&threshold);
+        is_higher.then(|| self.only(threshold, |_, other| other.similarity() >= threshold))
+    }
+
+    /// The pairs that `keep` takes, which it must do alike from both ends.
+    pub(crate) fn only(&self, threshold: f64, keep: impl Fn(u32, &Neighbour) -> bool) -> Self {
+        let (mut starts, mut neighbours) = (vec![0], Vec::new());
+        for molecule in self.molecules() {
+            neighbours.extend(
+                self.neighbours(molecule)
+                    .iter()
+                    .filter(|own| keep(molecule, own)),
+            );
+            starts.push(neighbours.len() as u32);
+        }
+        Self {
+            threshold,
+            starts,
+            neighbours,
+        }
     }
 
     /// τ: the least similarity of a pair.

@@ -36,7 +36,20 @@ impl Optimum {
             let is_share = (0.0..=1.0).contains(&exposure);
             require("The exposure", exposure, is_share, "a share from 0 to 1")?;
         }
-        let families = Families::of_parents(dataset, settings.seed);
+        Ok(Self::among(
+            Families::of_parents(dataset, settings.seed),
+            graph,
+            sizes,
+            settings.exposure,
+        ))
+    }
+
+    pub(super) fn among(
+        families: Families,
+        graph: &CliffGraph,
+        sizes: Sizes,
+        exposure: Option<f64>,
+    ) -> Self {
         let family = |molecule: u32| families.of_molecule[molecule as usize] as u32;
         let edges = || {
             graph
@@ -65,15 +78,15 @@ impl Optimum {
         let (choice, bound) = problem.solve(sizes.test as i64);
         let mut chosen: Vec<usize> = choice.nodes.iter().map(|&node| nodes[node]).collect();
         chosen.sort_unstable();
-        Ok(Self {
+        Self {
             exposed_edges: choice.weight as usize,
             bound: bound as usize,
             families,
             sizes,
-            exposure: settings.exposure,
+            exposure,
             conflicts,
             chosen,
-        })
+        }
     }
 
     /// CliffSplit: the best test set, or the part of it that comes nearest to the exposure.

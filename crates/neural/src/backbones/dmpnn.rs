@@ -13,7 +13,9 @@ use cliffscope_core::Features;
 use cliffscope_learn::{Recipe, Scaler};
 use rustc_hash::FxHashMap;
 
-use super::{Backbone, Handle, Layout, Linear, Parameters};
+use super::Backbone;
+use crate::curve::Curve;
+use crate::layers::{Handle, Layout, Linear, Parameters};
 use crate::sparse::Sparse;
 
 /// Chemprop divides the sum over atoms by this.
@@ -75,7 +77,10 @@ impl Backbone for Dmpnn {
             .times(hidden)
             .matmul(weights.get(self.incoming));
         let pooled = pooling.times(relu(level.own.times(weights.get(self.atom)) + messages));
-        self.head[1].apply(weights, relu(self.head[0].apply(weights, pooled)))
+        self.head[1].apply(
+            weights,
+            &self.head[0].through(Curve::Relu, weights, &pooled),
+        )
     }
 }
 

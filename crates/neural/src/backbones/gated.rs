@@ -7,7 +7,8 @@ use cliffscope_learn::{Gate, Recipe, Scaler};
 use rand_pcg::Pcg32;
 
 use super::tower::Tower;
-use super::{Backbone, Handle, Layout, Lesson, Linear, Parameters, Pass};
+use super::{Backbone, Lesson, Pass};
+use crate::layers::{Handle, Layout, Linear, Parameters};
 
 /// The static gate is a half at this cosine, and nearly shut or open a tenth from it.
 const HALF_OPEN: f32 = 0.85;
@@ -68,7 +69,7 @@ impl Gated {
         let learned = || {
             let sureness =
                 recalled(&|own| vec![own.best, own.spread]).matmul(weights.get(self.from_recall));
-            sigmoid(self.from_tower.apply(weights, hidden.clone()) + sureness)
+            sigmoid(self.from_tower.apply(weights, &hidden) + sureness)
         };
         let mut memory = recalled(&|own| vec![own.value]);
         let alpha = match self.gate {

@@ -6,7 +6,8 @@ use cliffscope_chem::{DESCRIPTORS, FINGERPRINT_BITS};
 use cliffscope_core::Features;
 use cliffscope_learn::{Recipe, Scaler};
 
-use super::{Backbone, Handle, Layout, Linear, Parameters};
+use super::Backbone;
+use crate::layers::{Handle, Layout, Linear, Parameters};
 use crate::sparse::Sparse;
 
 pub struct Mlp {
@@ -44,9 +45,9 @@ impl Backbone for Mlp {
         let from_bits = bits.times(weights.get(self.bits));
         let descriptors = TensorData::new(descriptors, [molecules.len(), DESCRIPTORS]);
         let descriptors = Tensor::from_data(descriptors, &from_bits.device());
-        let first = from_bits + self.descriptors.apply(weights, descriptors);
+        let first = from_bits + self.descriptors.apply(weights, &descriptors);
         self.layers
             .iter()
-            .fold(first, |hidden, layer| layer.apply(weights, relu(hidden)))
+            .fold(first, |hidden, layer| layer.apply(weights, &relu(hidden)))
     }
 }

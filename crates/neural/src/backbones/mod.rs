@@ -1,16 +1,23 @@
 //! The networks. Each declares its weights and has a forward pass; none knows of cliffs.
 
 mod dmpnn;
+mod empp;
 mod gated;
+mod gotennet;
 mod mlp;
+mod moleculeformer;
 mod projection;
 mod tower;
+mod unimol;
+mod unimol_pretraining;
+mod visnet;
 
 use burn::tensor::Tensor;
 use cliffscope_core::{Error, Features, Result};
 use cliffscope_learn::{Model, Recipe, Scaler, Setup};
 use rand_pcg::Pcg32;
 
+use crate::layers::{Layout, Parameters};
 pub use projection::{DIMENSIONS, TEMPERATURE};
 
 pub trait Backbone {
@@ -60,6 +67,8 @@ pub enum Design {
     Whole,
     /// The first stage of the contrastive gate.
     Projection { sigma: f32 },
+    /// Uni-Mol's encoder, with the heads that restore a corrupted molecule.
+    Pretraining,
 }
 
 /// A model's network, with its weights declared in `layout`.
@@ -69,12 +78,25 @@ pub fn build(
     recipe: &Recipe,
     layout: &mut Layout,
 ) -> Result<Box<dyn Backbone>> {
-    if let Design::Projection { sigma } = design {
-        return Ok(Box::new(projection::Projection::new(recipe, sigma, layout)));
+    match design {
+        Design::Whole => {}
+        Design::Projection { sigma } => {
+            return Ok(Box::new(projection::Projection::new(recipe, sigma, layout)));
+        }
+        Design::Pretraining => {
+            return Ok(Box::new(unimol_pretraining::Pretraining::new(
+                recipe, layout,
+            )));
+        }
     }
     Ok(match setup.model {
         Model::Mlp => Box::new(mlp::Mlp::new(recipe, layout)),
         Model::Dmpnn => Box::new(dmpnn::Dmpnn::new(recipe, layout)),
+        Model::Visnet => Box::new(visnet::Visnet::new(recipe, 1, layout)),
+        Model::Gotennet => Box::new(gotennet::Gotennet::new(recipe, layout)),
+        Model::Empp => Box::new(empp::Empp::new(recipe, layout)),
+        Model::Moleculeformer => Box::new(moleculeformer::Moleculeformer::new(recipe, layout)),
+        Model::Unimol => Box::new(unimol::Unimol::new(recipe, layout)),
         Model::Tower => Box::new(tower::Tower::new(recipe, layout)),
         Model::Funnel => Box::new(tower::Tower::funnel(recipe, layout)),
         Model::Retrieval => Box::new(gated::Gated::new(
@@ -82,72 +104,13 @@ pub fn build(
             recipe,
             layout,
         )),
-        Model::Gp | Model::Knn => return Err(Error::internal("this model is no network")),
+        Model::Best | Model::Gp | Model::Knn => {
+            return Err(Error::internal("this model is no network"));
+        }
     })
 }
 
-/// The matrices that a network has.
-#[derive(Default)]
-pub struct Layout(pub Vec<Declared>);
-
-pub struct Declared {
-    pub name: String,
-    pub shape: [usize; 2],
-    /// It starts uniform between minus and plus this.
-    pub bound: f32,
-}
-
-/// Names a matrix of a [`Layout`].
-#[derive(Clone, Copy)]
-pub struct Handle(usize);
-
-/// A tensor for each matrix of a [`Layout`].
-#[derive(Clone)]
-pub struct Parameters(pub Vec<Tensor<2>>);
-
-impl Parameters {
-    fn get(&self, handle: Handle) -> Tensor<2> {
-        self.0[handle.0].clone()
-    }
-}
-
-impl Layout {
-    /// A matrix of a layer with `inputs` inputs, which starts as in PyTorch.
-    fn matrix(&mut self, name: &str, shape: [usize; 2], inputs: usize) -> Handle {
-        let (name, bound) = (name.into(), (inputs as f32).sqrt().recip());
-        self.0.push(Declared { name, shape, bound });
-        Handle(self.0.len() - 1)
-    }
-
-    /// Starts a matrix larger, for a layer whose inputs are small.
-    fn amplify(&mut self, matrix: Handle, gain: f32) {
-        self.0[matrix.0].bound *= gain;
-    }
-
-    fn zeros(&mut self, name: &str, shape: [usize; 2]) -> Handle {
-        let matrix = self.matrix(name, shape, 1);
-        self.amplify(matrix, 0.0);
-        matrix
-    }
-
-    fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Linear {
-        Linear {
-            weight: self.matrix(&format!("{name}.weight"), [inputs, outputs], inputs),
-            bias: self.matrix(&format!("{name}.bias"), [1, outputs], inputs),
-        }
-    }
-}
-
-struct Linear {
-    weight: Handle,
-    bias: Handle,
-}
-
-impl Linear {
-    fn apply(&self, weights: &Parameters, input: Tensor<2>) -> Tensor<2> {
-        input.matmul(weights.get(self.weight)) + weights.get(self.bias)
-    }
-}
-
+#[cfg(test)]
+mod spatial_tests;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,8 @@ use cliffscope_core::Features;
 use cliffscope_learn::{Recipe, Scaler};
 
 use super::tower::Trunk;
-use super::{Backbone, Layout, Lesson, Linear, Parameters, Pass};
+use super::{Backbone, Lesson, Pass};
+use crate::layers::{Layout, Linear, Parameters};
 
 /// The length of a vector.
 pub const DIMENSIONS: usize = 32;
@@ -30,7 +31,7 @@ impl Projection {
     }
 
     fn project(&self, weights: &Parameters, hidden: Tensor<2>) -> Tensor<2> {
-        let raw = self.output.apply(weights, hidden);
+        let raw = self.output.apply(weights, &hidden);
         raw.clone() / ((raw.clone() * raw).sum_dim(1) + 1e-12).sqrt()
     }
 }

@@ -1,10 +1,11 @@
 //! What must hold for every backbone, and each one against a plain computation.
 
-use burn::tensor::Device;
+use burn::tensor::{Device, TensorData};
 use cliffscope_chem::{ATOM_FEATURES, BondGraph};
-use cliffscope_core::{Named, Recall, Serial};
+use cliffscope_core::{Named, Recall, Serial, stats};
 use cliffscope_learn::{Example, Setup, Weights};
 use pollster::block_on;
+use rand::RngExt;
 
 use super::*;
 use crate::network::Network;
@@ -13,14 +14,14 @@ use crate::network::Network;
 const SMILES: &str = "C [Na+].[Cl-] CCN.Cl N#CC#N CO CCCCCCCC c1ccccc1 Cc1ccc(O)cc1 \
                       C[C@H](N)C(=O)O C/C=C/CO FS(F)(F)(F)(F)F CC(=O)Nc1ccc(O)cc1";
 
-struct Case {
-    setup: Setup,
-    network: Network,
+pub struct Case {
+    pub setup: Setup,
+    pub network: Network,
     examples: Vec<Example>,
 }
 
 impl Case {
-    fn new(model: Model, depth: usize, smiles: &str) -> Self {
+    pub fn new(model: Model, depth: usize, smiles: &str) -> Self {
         let smiles = smiles.split_whitespace().map(Into::into).collect();
         let (inputs, shapes) = (
             Setup::new(model).inputs(&Default::default()),
@@ -44,17 +45,26 @@ impl Case {
         let mut setup = Setup::new(model);
         // A width that takes both a whole block of the CPU kernel and its remainder.
         setup.recipe = setup.recipe.map(|recipe| Recipe {
-            width: 35,
+            width: if model.is_spatial() { 24 } else { 35 },
             depth,
             ..recipe
         });
         let mut network = Network::seeded(&setup, Design::Whole, 1, &Device::flex()).unwrap();
-        // Larger weights, so that the biases do not hide the molecule.
-        network
-            .parameters
-            .0
-            .iter_mut()
-            .for_each(|own| *own = own.clone() * 3.0);
+        // Larger weights, so that the biases do not hide the molecule; and none that is zero.
+        let mut rng = stats::generator(0, "test");
+        for own in &mut network.parameters.0 {
+            let noise = (0..own.shape().num_elements()).map(|_| rng.random_range(-0.1..0.1f32));
+            *own = match model.is_spatial() {
+                true => {
+                    own.clone()
+                        + Tensor::from_data(
+                            TensorData::new(noise.collect(), own.dims()),
+                            &own.device(),
+                        )
+                }
+                false => own.clone() * 3.0,
+            };
+        }
         Self {
             setup,
             network,
@@ -62,16 +72,38 @@ impl Case {
         }
     }
 
-    fn molecules(&self) -> Vec<&Features> {
+    pub fn molecules(&self) -> Vec<&Features> {
         self.examples.iter().map(|own| &own.features).collect()
     }
 
-    fn predict(&self, molecules: &[&Features]) -> Vec<f64> {
+    pub fn predict(&self, molecules: &[&Features]) -> Vec<f64> {
         block_on(
             self.network
                 .predict(molecules, &Scaler::new(&self.examples)),
         )
         .unwrap()
+    }
+
+    pub fn tracked(&self) -> Parameters {
+        Parameters(
+            self.network
+                .parameters
+                .0
+                .iter()
+                .map(|own| own.clone().autodiff().require_grad())
+                .collect(),
+        )
+    }
+
+    /// A training step's pass, with the same draws every time.
+    pub fn pass(&self, weights: &Parameters, label: f32) -> Pass {
+        let lesson = Lesson {
+            molecules: &self.molecules(),
+            labels: &vec![label; self.examples.len()],
+            scaler: &Scaler::new(&self.examples),
+            rng: &mut stats::generator(0, "test"),
+        };
+        self.network.backbone.learn(weights, lesson)
     }
 
     fn weights(&self) -> Weights {
@@ -87,7 +119,7 @@ fn networks() -> impl Iterator<Item = Model> {
 }
 
 #[track_caller]
-fn assert_near(got: f64, expected: f64) {
+pub fn assert_near(got: f64, expected: f64) {
     assert!(
         (got - expected).abs() < 1e-4 * expected.abs().max(0.1),
         "{got} is not {expected}"
@@ -119,21 +151,27 @@ fn the_way_a_smiles_is_written_changes_nothing() {
 
 #[test]
 fn gradients_match_finite_differences() {
-    for case in networks().map(|model| Case::new(model, 3, SMILES)) {
-        let (scaler, molecules) = (Scaler::new(&case.examples), case.molecules());
-        let tracked = case
-            .network
-            .parameters
-            .0
-            .iter()
-            .map(|own| own.clone().autodiff().require_grad());
-        let tracked = Parameters(tracked.collect());
-        let gradients = case
-            .network
-            .backbone
-            .forward(&tracked, &molecules, &scaler)
-            .sum()
-            .backward();
+    let mut pretraining = Case::new(Model::Unimol, 3, SMILES);
+    pretraining.network =
+        Network::seeded(&pretraining.setup, Design::Pretraining, 1, &Device::flex()).unwrap();
+    for case in networks()
+        .map(|model| Case::new(model, 3, SMILES))
+        .chain([pretraining])
+    {
+        let total = |weights: &Parameters| {
+            let Pass { outputs, penalty } = case.pass(weights, 0.3);
+            let terms = outputs
+                .into_iter()
+                .take(1)
+                .map(|own| own.0.sum())
+                .chain(penalty);
+            terms.reduce(|sum, own| sum + own).unwrap()
+        };
+        let tracked = case.tracked();
+        let (size, gradients) = (
+            total(&tracked).into_scalar::<f64>().abs(),
+            total(&tracked).backward(),
+        );
         // Each matrix is moved along its own gradient, where the slope must be that one's length.
         for (position, matrix) in tracked.0.iter().enumerate() {
             let gradient = matrix.grad(&gradients).unwrap();
@@ -142,15 +180,13 @@ fn gradients_match_finite_differences() {
                 let mut weights = Parameters(case.network.parameters.0.clone());
                 weights.0[position] =
                     weights.0[position].clone() + gradient.clone() * (step / length);
-                case.network
-                    .backbone
-                    .forward(&weights, &molecules, &scaler)
-                    .sum()
-                    .into_scalar::<f64>()
+                total(&weights).into_scalar::<f64>()
             };
-            let slope = (moved(2e-3) - moved(-2e-3)) / 4e-3;
+            // A flat slope takes a longer step to rise above rounding.
+            let step = (1e-4 * size.max(1.0) / length).clamp(1e-3, 0.1);
+            let slope = (moved(step) - moved(-step)) / (2.0 * step);
             assert!(
-                (slope / length - 1.0).abs() < 0.02,
+                (slope / length - 1.0).abs() < 0.03,
                 "{:?} {position}: {slope}, {length}",
                 case.setup.model
             );

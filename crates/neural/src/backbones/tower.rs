@@ -1,6 +1,5 @@
 //! LatticePhysicsTower, and its wide control: perceptrons on the 2,243 features.
 
-use burn::tensor::activation::silu;
 use burn::tensor::{Tensor, TensorData};
 use cliffscope_chem::LATTICE_FEATURES;
 use cliffscope_core::Features;
@@ -8,7 +7,9 @@ use cliffscope_learn::{Recipe, Scaler};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
-use super::{Backbone, Handle, Layout, Lesson, Linear, Parameters, Pass};
+use super::{Backbone, Lesson, Pass};
+use crate::curve::Curve::Silu;
+use crate::layers::{Handle, Layout, Linear, Parameters};
 use crate::sparse::Sparse;
 
 /// The share of the first layer's units that a training step drops.
@@ -48,8 +49,10 @@ impl Trunk {
         molecules
             .iter()
             .for_each(|own| input.push(own.lattice.iter().copied()));
-        let mut hidden =
-            silu(input.times(weights.get(self.first.weight)) + weights.get(self.first.bias));
+        let mut hidden = Silu.with_bias(
+            input.times(weights.get(self.first.weight)),
+            weights.get(self.first.bias),
+        );
         if let Some(rng) = rng {
             let shape = hidden.dims();
             let kept = |_| f32::from(rng.random::<f32>() >= DROPOUT) / (1.0 - DROPOUT);
@@ -57,9 +60,9 @@ impl Trunk {
             let mask = Tensor::from_data(mask, &hidden.device());
             hidden = hidden * mask;
         }
-        self.others
-            .iter()
-            .fold(hidden, |hidden, layer| silu(layer.apply(weights, hidden)))
+        self.others.iter().fold(hidden, |hidden, layer| {
+            layer.through(Silu, weights, &hidden)
+        })
     }
 }
 
@@ -91,7 +94,7 @@ impl Tower {
     }
 
     pub fn head(&self, weights: &Parameters, hidden: Tensor<2>) -> Tensor<2> {
-        self.head.apply(weights, hidden) + weights.get(self.offset)
+        self.head.apply(weights, &hidden) + weights.get(self.offset)
     }
 }
 

@@ -12,7 +12,9 @@ use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::{Kernels, Optimiser, adam};
+use super::{Kernels, Optimiser, Slopes, adam};
+use crate::curve::{Curve, bend, exponent};
+use crate::index::{Index, Terms};
 use crate::sparse::Sparse;
 
 /// `indices` holds the rows' starts, and then the columns.
@@ -33,6 +35,53 @@ fn sparse_product(
             sum += values[entry] * dense[column * width + ABSOLUTE_POS % width];
         }
         product[ABSOLUTE_POS] = sum;
+    }
+}
+
+/// Each index is laid out by [`upload`]. A result that is narrow takes every `width`th channel.
+#[cube(launch)]
+#[allow(clippy::too_many_arguments, reason = "a kernel's buffers")]
+fn product(
+    to: &[u32],
+    first: &[u32],
+    second: &[u32],
+    a: &[f32],
+    b: &[f32],
+    sums: &mut [f32],
+    terms: usize,
+    #[comptime] widths: (usize, usize, usize),
+) {
+    let (width, of_a, of_b) = comptime!(widths);
+    let full = comptime!(Ord::max(of_a, of_b));
+    if ABSOLUTE_POS < sums.len() {
+        let (row, mut sum) = (2 * terms + ABSOLUTE_POS / width, 0.0f32);
+        for place in to[row] as usize..to[row + 1] as usize {
+            let term = to[terms + place] as usize;
+            let (i, j) = (first[term] as usize * of_a, second[term] as usize * of_b);
+            for block in 0..comptime!(full / width) {
+                let channel = block * width + ABSOLUTE_POS % width;
+                sum += a[i + channel % of_a] * b[j + channel % of_b];
+            }
+        }
+        sums[ABSOLUTE_POS] = sum;
+    }
+}
+
+#[cube(launch)]
+fn activate(
+    input: &[f32],
+    bias: &[f32],
+    values: &mut [f32],
+    slopes: &mut [f32],
+    width: usize,
+    #[comptime] curve: Curve,
+) {
+    let i = ABSOLUTE_POS;
+    if i < values.len() {
+        let x = input[i] + bias[i % width];
+        let (value, slope) = bend(x, exponent(x, curve).exp(), curve);
+        values[i] = value;
+        slopes[i] = slope;
     }
 }
 
@@ -76,12 +125,73 @@ fn output(other: &CubeTensor, shape: Shape) -> (CubeTensor, CubeCount, CubeDim) 
     )
 }
 
+fn flat<T: burn::tensor::Element>(values: Vec<T>) -> TensorData {
+    let length = values.len();
+    TensorData::new(values, [length])
+}
+
+/// The terms' rows, the terms in the order of their rows, and where each row starts among those.
+fn upload(index: &Index, beside: &CubeTensor) -> CubeTensor {
+    let laid_out = || {
+        let by_row = Sparse::picking(index.positions.iter().copied()).transposed(index.rows);
+        let all = flat([&*index.positions, &by_row.columns, &by_row.starts].concat());
+        CubeBackend::int_from_data(all, &beside.device)
+    };
+    index.on_gpu.get_or_init(laid_out).clone()
+}
+
+impl Slopes for CubeBackend {
+    fn with_slopes(
+        input: CubeTensor,
+        bias: CubeTensor,
+        curve: Curve,
+    ) -> (CubeTensor, Option<CubeTensor>) {
+        let ((values, groups, threads), (slopes, ..)) =
+            (output(&input, input.shape()), output(&input, input.shape()));
+        activate::launch(
+            &values.client,
+            groups,
+            threads,
+            into_contiguous(input).into_buffer_arg(),
+            into_contiguous(bias).into_buffer_arg(),
+            values.clone().into_buffer_arg(),
+            slopes.clone().into_buffer_arg(),
+            values.shape()[1],
+            curve,
+        );
+        (values, (curve != Curve::Line).then_some(slopes))
+    }
+}
+
 impl Kernels for CubeBackend {
+    fn product(a: CubeTensor, b: CubeTensor, terms: Terms) -> CubeTensor {
+        let widths = (terms.width, a.shape()[1], b.shape()[1]);
+        let (sums, groups, threads) = output(&a, [terms.to.rows, terms.width].into());
+        let [to, first, second] = [&terms.to, &terms.from[0], &terms.from[1]]
+            .map(|own| upload(own, &a).into_buffer_arg());
+        let [a, b] = [a, b].map(|own| into_contiguous(own).into_buffer_arg());
+        let (written, count) = (sums.clone().into_buffer_arg(), terms.to.positions.len());
+        product::launch(
+            &sums.client,
+            groups,
+            threads,
+            to,
+            first,
+            second,
+            a,
+            b,
+            written,
+            count,
+            widths,
+        );
+        sums
+    }
+
+    fn activate(input: CubeTensor, bias: CubeTensor, curve: Curve) -> CubeTensor {
+        Self::with_slopes(input, bias, curve).0
+    }
+
     fn sparse_product(dense: CubeTensor, sparse: Arc<Sparse>) -> CubeTensor {
-        fn flat<T: burn::tensor::Element>(values: Vec<T>) -> TensorData {
-            let length = values.len();
-            TensorData::new(values, [length])
-        }
         let width = dense.shape()[1];
         let indices = flat([&*sparse.starts, &sparse.columns].concat());
         // One more, since a buffer cannot be empty.

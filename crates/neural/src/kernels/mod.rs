@@ -1,20 +1,18 @@
-//! The operations that Burn lacks, or spreads over many passes: a sparse product, a step of Adam,
-//! and one of a moving average.
+//! The operations that Burn lacks, or spreads over many passes.
 
+mod autodiff;
 mod cpu;
 mod gpu;
 
 use std::sync::Arc;
 
-use burn::backend::autodiff::checkpoint::base::Checkpointer;
-use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
-use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, Ops, OpsKind, unary};
 use burn::backend::tensor::FloatTensor;
-use burn::backend::{Autodiff, Backend, TensorMetadata, backend_extension};
+use burn::backend::{Backend, backend_extension};
 use burn::cubecl;
 use burn::cubecl::prelude::*;
 
+use crate::curve::Curve;
+use crate::index::Terms;
 use crate::sparse::Sparse;
 
 /// How much of its mean gradient, and of its mean squared gradient, Adam keeps at each step.
@@ -25,6 +23,24 @@ const SECOND_DECAY: f32 = 0.999;
 #[backend_extension(Autodiff, Flex, Cube)]
 pub trait Kernels: Backend {
     fn sparse_product(dense: FloatTensor<Self>, sparse: Arc<Sparse>) -> FloatTensor<Self>;
+
+    /// Of `a`, `b` and the result, at most one is narrower than the others.
+    fn product(a: FloatTensor<Self>, b: FloatTensor<Self>, terms: Terms) -> FloatTensor<Self>;
+
+    fn activate(
+        input: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        curve: Curve,
+    ) -> FloatTensor<Self>;
+}
+
+pub trait Slopes: Backend {
+    /// The values of [`Kernels::activate`], and their slopes unless those are all 1.
+    fn with_slopes(
+        input: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        curve: Curve,
+    ) -> (FloatTensor<Self>, Option<FloatTensor<Self>>);
 }
 
 #[backend_extension(Flex, Cube)]
@@ -61,37 +77,6 @@ fn adam(weight: f32, gradient: f32, first: f32, second: f32, rate: f32) -> (f32,
         first,
         second,
     )
-}
-
-#[derive(Debug)]
-struct SparseProduct;
-
-impl<B: Kernels> Backward<B, 1> for SparseProduct {
-    /// The sparse matrix, and the number of its columns.
-    type State = (Arc<Sparse>, usize);
-
-    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
-        let (sparse, width) = ops.state;
-        unary::<B, _>(ops.parents, ops.node, grads, |gradient| {
-            B::sparse_product(gradient, sparse.transposed(width).into())
-        });
-    }
-}
-
-impl<B: Kernels, C: CheckpointStrategy> Kernels for Autodiff<B, C> {
-    fn sparse_product(dense: FloatTensor<Self>, sparse: Arc<Sparse>) -> FloatTensor<Self> {
-        let (dense, node) = dense.into_parts();
-        let width = dense.shape()[0];
-        let product = B::sparse_product(dense, Arc::clone(&sparse));
-        match SparseProduct
-            .prepare::<C>([node])
-            .compute_bound()
-            .stateful()
-        {
-            OpsKind::Tracked(op) => op.finish((sparse, width), product),
-            OpsKind::UnTracked(op) => op.finish(product),
-        }
-    }
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ fn heading(position: usize, series: &SeriesView) -> Cell {
     }
 }
 
-fn seeds(series: &SeriesView) -> Cell {
+pub(super) fn seeds(series: &SeriesView) -> Cell {
     series.seeds.map_or(Cell::text(""), Cell::count)
 }
 
@@ -143,7 +143,7 @@ pub fn pairs(view: &EvaluationView) -> Sheet {
     .noted(note)
 }
 
-fn change(difference: Result<Difference, Undefined>) -> Cell {
+pub(super) fn change(difference: Result<Difference, Undefined>) -> Cell {
     let change = difference.map(|own| own.change);
     Cell::measure(&change).stressed(change.is_ok_and(|own| own.excludes(0.0)))
 }
@@ -168,38 +168,4 @@ pub fn differences(view: &EvaluationView) -> Option<Sheet> {
     );
     (!rows.is_empty())
         .then(|| Sheet::new("Change in MAE", "Model|All|Q0|Q1|Q2|Q3|Q4", rows).noted(note))
-}
-
-/// The paper's table 3.
-pub fn ablation(view: &EvaluationView) -> Sheet {
-    let row = |(position, series): (usize, &SeriesView)| {
-        let (m, comparison) = (
-            &series.metrics,
-            view.standing
-                .comparisons
-                .iter()
-                .find(|own| own.0 == position),
-        );
-        let changes = comparison.map_or([Cell::text(""), Cell::text("")], |own| {
-            [own.1.mae, own.1.group_mae[4]].map(change)
-        });
-        let cells = [m.mae, m.group_mae[1], m.group_mae[4], m.ratio].map(|own| Cell::measure(&own));
-        [Cell::text(series.title()), seeds(series)]
-            .into_iter()
-            .chain(cells)
-            .chain(changes)
-            .collect()
-    };
-    let rows = view
-        .series
-        .iter()
-        .enumerate()
-        .filter(|own| !own.1.is_control);
-    let baseline = view.series[view.standing.baseline].name.replace('|', "/");
-    let header =
-        format!("Model|Seeds|MAE|Q1|Q4|Q4/Q1|MAE against {baseline}|Q4 against {baseline}");
-    Sheet::new("Ablation", &header, rows.map(row).collect()).noted(
-        "The paper’s table 3: means over the seeds, with 95% intervals. A gain on cliffs is judged by Q4, \
-         and is beyond noise where the interval of its change excludes zero.",
-    )
 }

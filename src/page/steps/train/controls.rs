@@ -1,10 +1,12 @@
-//! The choice of model, arms, seeds and device, and every constant.
+//! The choice of model, arms, seeds and device.
 
 use cliffscope_core::{Lattice, Named};
-use cliffscope_learn::{Arm, DeviceChoice, Model, Recipe};
+use cliffscope_learn::{Arm, DeviceChoice, Model};
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
+use super::estimate::{Estimate, Outlook, outlook};
+use super::numbers::{constants, pretraining, recipe};
 use super::progress::Progress;
 use crate::components::{NumberField, NumberInput, Select, named_select};
 use crate::study::Study;
@@ -21,11 +23,13 @@ pub fn controls() -> AnyView {
     let models =
         Vec::from_iter(trainable.map(|option| (option.1.to_string(), option.2.to_string())));
     let choose_model = move |name: String| {
-        Model::from_name(&name)
-            .into_iter()
-            .for_each(|own| form.write().choose_model(own))
+        let form = &mut *form.write();
+        form.choose_model(Model::from_name(&name).unwrap_or(form.setup.model));
+        form.suit_seeds(study.settings().folds.count.is_some());
     };
-    let cannot_start = move || training.is_busy() || !study.is_fresh(Step::Train);
+    let outlook = Memo::new(move |_| outlook(study, training));
+    let is_too_large = move || matches!(*outlook.read(), Some(Outlook::TooLarge(..)));
+    let cannot_start = move || training.is_busy() || !study.is_fresh(Step::Train) || is_too_large();
     view! {
         <Select label="Model" options=models value=Signal::derive(move || model.get().name().to_string()) choose=choose_model />
         {move || (model.get() == Model::Retrieval).then(|| choice("Gate", |f| &mut f.setup.gate, |_| true))}
@@ -33,24 +37,25 @@ pub fn controls() -> AnyView {
             <legend>"Arms"</legend>
             {move || arms(model.get(), |arm| !arm.name().contains('+'))}
         </fieldset>
-        <Show when=move || is_network.get()>
+        <Show when=move || model.get().has_seed()>
             <label class="control" title="Each seed gives other initial weights and batches, alike for all arms">
                 <span>"Seeds"</span>
                 <input type="text" size="11" prop:value=move || form.read().seeds.clone()
                     on:input=move |event| form.write().seeds = event_target_value(&event) />
             </label>
-            <DeviceSelect />
         </Show>
+        <Show when=move || is_network.get()><DeviceSelect /></Show>
         <FoldControls />
         <div class="buttons">
             <button class="primary" disabled=cannot_start on:click=move |_| training.start(form.read().jobs(&study.places()))>
                 "Start training"
             </button>
             <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation(&study.places()))
-                title="The paper’s table 3: mlp, dmpnn and the chosen network, with base, fixed and adaptive">
+                title="The paper’s table 3: the chosen and the queued networks, or else mlp and dmpnn too, with base, fixed and adaptive">
                 "Run the ablation"
             </button>
         </div>
+        <Queue />
         <details>
             <summary>"More settings"</summary>
             <div class="controls">
@@ -64,9 +69,10 @@ pub fn controls() -> AnyView {
             </div>
             <div class="controls">
                 {move || model.get().is_lattice().then(|| choice("Features", |f| &mut f.setup.lattice, |own| own != Lattice::Raw))}
-                {move || is_network.get().then(recipe)} {move || constants(is_network.get())}</div>
+                {move || is_network.get().then(recipe)} {move || (model.get() == Model::Unimol).then(pretraining)} {move || constants(is_network.get())}</div>
         </details>
         <p class="caption about">{move || model.get().about()} " " {move || is_network.get().then(|| adapter(training))}</p>
+        <Show when=move || !training.is_busy()><Estimate outlook /></Show>
         <Progress />
     }
     .into_any()
@@ -83,6 +89,42 @@ fn choice<T: Named>(
     let options = Vec::from_iter(offered.map(|own| (own.1.to_string(), own.2.to_string())));
     let value = Signal::derive(move || field(&mut form.get()).map_or("", T::name).to_string());
     view! { <Select label options value choose=move |name: String| *field(&mut form.write()) = T::from_name(&name) /> }.into_any()
+}
+
+#[component]
+fn Queue() -> impl IntoView {
+    let form = Training::current().form;
+    let checkbox = move |&(model, name, _): &(Model, &'static str, &str)| {
+        let toggle = move |event| {
+            let others = &mut form.write().others;
+            others.retain(|&other| other != model);
+            others.extend(event_target_checked(&event).then_some(model));
+        };
+        let is_chosen = move || form.read().setup.model == model;
+        view! {
+            <label class="checkbox" title=model.about()>
+                <input type="checkbox" disabled=is_chosen prop:checked=move || is_chosen() || form.read().others.contains(&model) on:change=toggle />
+                {name}
+            </label>
+        }
+    };
+    let papers = move |_| {
+        let form = &mut *form.write();
+        if !form.setup.model.is_spatial() {
+            form.choose_model(Model::PAPERS[0]);
+        }
+        (form.others, form.also_control) = (Model::PAPERS.into(), false);
+    };
+    view! {
+        <details>
+            <summary>"Queue more models"</summary>
+            <fieldset class="control">
+                <legend>"Each is trained with the same arms and seeds"</legend>
+                {Model::OPTIONS.iter().filter(|own| own.0 != Model::Knn).map(checkbox).collect_view()}
+                <button class="link" on:click=papers>"Choose the paper’s five"</button>
+            </fieldset>
+        </details>
+    }
 }
 
 #[component]
@@ -163,122 +205,4 @@ fn adapter(training: Training) -> String {
         ),
         Some(Ok(_)) => "This browser offers no GPU, so training runs on the CPU.".into(),
     }
-}
-
-/// A number of the form. `field` gives none where the model has no such setting.
-fn number<T: Number>(
-    label: &'static str,
-    hint: &'static str,
-    field: fn(&mut Form) -> Option<&mut T>,
-) -> AnyView {
-    let form = Training::current().form;
-    let value = Signal::derive(move || field(&mut form.get()).map(|own| own.get()));
-    let set = move |typed: Option<f64>| {
-        if let (Some(own), Some(typed)) = (field(&mut form.write()), typed) {
-            *own = T::new(typed);
-        }
-    };
-    view! { <NumberInput label hint value set /> }.into_any()
-}
-
-trait Number: Copy + 'static {
-    fn new(typed: f64) -> Self;
-    fn get(self) -> f64;
-}
-
-impl Number for f64 {
-    fn new(typed: f64) -> Self {
-        typed
-    }
-
-    fn get(self) -> f64 {
-        self
-    }
-}
-
-impl Number for usize {
-    fn new(typed: f64) -> Self {
-        typed as Self
-    }
-
-    fn get(self) -> f64 {
-        self as f64
-    }
-}
-
-fn recipe() -> impl IntoView {
-    fn of(form: &mut Form) -> Option<&mut Recipe> {
-        form.setup.recipe.as_mut()
-    }
-    [
-        number("Epochs", "Passes over the training set", |f| {
-            Some(&mut of(f)?.epochs)
-        }),
-        number("Width", "Units in a hidden layer", |f| {
-            Some(&mut of(f)?.width)
-        }),
-        number(
-            "Depth",
-            "Hidden layers, or bonds that a message travels",
-            |f| Some(&mut of(f)?.depth),
-        ),
-        number("Batch size", "Molecules in a step", |f| {
-            Some(&mut of(f)?.batch)
-        }),
-        number("Learning rate", "At its peak", |f| Some(&mut of(f)?.rate)),
-    ]
-}
-
-fn constants(is_network: bool) -> impl IntoView {
-    let of_all = [
-        number(
-            "λ",
-            "Each loss is multiplied by 1 + λ × severity; adaptive starts here",
-            |f| Some(&mut f.setup.loss.lambda),
-        ),
-        number(
-            "Neighbours K",
-            "The neighbours that severity looks at",
-            |f| Some(&mut f.setup.loss.severity.neighbours),
-        ),
-        number("Terms M", "The largest terms that severity averages", |f| {
-            Some(&mut f.setup.loss.severity.terms)
-        }),
-        number(
-            "Quantile q",
-            "The quantile of differences that is severity’s unit",
-            |f| Some(&mut f.setup.loss.severity.quantile),
-        ),
-    ];
-    let of_networks = is_network.then(|| {
-        [
-            number(
-                "Smoothing",
-                "The share of the smoothed Q4–Q1 gap that an epoch keeps",
-                |f| Some(&mut f.setup.loss.smoothing),
-            ),
-            number(
-                "Gain",
-                "The adaptive λ is λ × exp(gain × smoothed gap)",
-                |f| Some(&mut f.setup.loss.gain),
-            ),
-            number("Lower clip", "The least adaptive λ, over the first", |f| {
-                Some(&mut f.setup.loss.clip[0])
-            }),
-            number(
-                "Upper clip",
-                "The largest adaptive λ, over the first",
-                |f| Some(&mut f.setup.loss.clip[1]),
-            ),
-            number("Pair weight μ", "The weight of the pair term", |f| {
-                Some(&mut f.setup.loss.pair_weight)
-            }),
-            number(
-                "Share of pairs",
-                "Similar pairs drawn for each molecule of a batch",
-                |f| Some(&mut f.setup.loss.pair_share),
-            ),
-        ]
-    });
-    (of_all, of_networks)
 }

@@ -1,13 +1,15 @@
 //! Train: does CliffLoss help?
 
 mod controls;
+mod estimate;
+mod numbers;
 mod predict;
 mod progress;
 mod runs;
 
 use cliffscope_core::text::counted;
 use cliffscope_figures::training as figures;
-use cliffscope_study::Step;
+use cliffscope_study::{Step, sheets};
 use leptos::prelude::*;
 
 use crate::components::{Chart, DataTable, Notes, StepFrame, Tabs};
@@ -60,6 +62,7 @@ pub fn Train() -> impl IntoView {
             <Curves />
             <super::folds::Tables />
             <Ablation />
+            <DataTable sheet=Signal::derive(move || Some(sheets::coverage(&*study.evaluation.get()?)).filter(|own| !own.rows.is_empty())) />
             <DataTable sheet=Signal::derive(move || Some(study.splits.get()?.folds.as_ref()?.sheet.clone())) />
             <runs::Runs />
         </StepFrame>
@@ -131,7 +134,7 @@ fn Ablation() -> impl IntoView {
                 <button class="link" on:click=move |_| study.step.set(Step::Evaluate)>"See where each model fails"</button>
             </div>
             <div class="grid three">{[0, 1, 2].map(chart)}</div>
-            <DataTable sheet=evaluation.part(cliffscope_study::sheets::ablation) />
+            <DataTable sheet=evaluation.part(sheets::ablation) />
         </Show>
     }
 }

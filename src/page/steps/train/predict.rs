@@ -1,7 +1,7 @@
 //! Using a model: saving it, loading it, and predicting for new molecules.
 
 use cliffscope_core::text::{number, value};
-use cliffscope_learn::{Known, Prediction};
+use cliffscope_learn::{Known, LEVEL, Prediction};
 use cliffscope_study::Place;
 use cliffscope_web::training_protocol::{Molecules, PAGE, PredictionEntry};
 use leptos::html;
@@ -198,6 +198,7 @@ fn card(
 ) -> AnyView {
     let Prediction {
         value: predicted,
+        interval,
         nearest,
         near_cliff,
         unsupported,
@@ -229,9 +230,10 @@ fn card(
                 {own}
                 <p><strong>{number(predicted)}</strong> <span>"predicted, row " {row}</span></p>
                 <p class="facts">
+                    {interval.map(|[low, high]| view! { <span>{format!("{:.0}% interval ", 100.0 * LEVEL)} <b>{number(low)} " to " {number(high)}</b></span> })}
                     {near_cliff.then(|| view! { <mark>"Near a cliff: take care"</mark> })}
                     {unsupported.then(|| view! { <mark>"No training molecule is similar"</mark> })}
-                    {shapeless.map(|cause| view! { <mark title=cause>"No conformer: its shape is zeros"</mark> })}
+                    {shapeless.map(|cause| view! { <mark title=cause>"No conformer was found"</mark> })}
                 </p>
             </div>
             {nearest.into_iter().map(neighbour).collect_view()}

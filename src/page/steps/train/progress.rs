@@ -1,7 +1,7 @@
 //! What is being trained, where, and for how much longer; or why it is not.
 
 use cliffscope_core::Named;
-use cliffscope_core::text::counted;
+use cliffscope_core::text::{counted, duration};
 use js_sys::Date;
 use leptos::prelude::*;
 
@@ -70,7 +70,7 @@ fn describe(batch: &Batch, share: f64) -> String {
     if elapsed > SETTLED && share > 0.0 {
         text += &format!(
             ", about {} left",
-            super::runs::duration((elapsed * (1.0 - share) / share).max(1.0).round())
+            duration((elapsed * (1.0 - share) / share).max(1.0).round())
         );
     }
     if *later > 0 {

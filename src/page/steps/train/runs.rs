@@ -1,6 +1,6 @@
 //! The finished runs, by setup, and the way back to those of other splits.
 
-use cliffscope_core::text::{counted, list};
+use cliffscope_core::text::{counted, duration, list};
 use cliffscope_core::{Named, export};
 use cliffscope_learn::{LossSettings, Recipe, Setup};
 use cliffscope_study::{Place, Step};
@@ -159,12 +159,4 @@ fn describe(setup: &Setup, runs: &[&Kept]) -> String {
         );
     }
     text + "."
-}
-
-pub fn duration(seconds: f64) -> String {
-    match seconds {
-        ..10.0 => format!("{} s", ((10.0 * seconds).round() / 10.0).max(0.1)),
-        ..120.0 => format!("{seconds:.0} s"),
-        _ => format!("{:.0} min", seconds / 60.0),
-    }
 }

@@ -1,6 +1,7 @@
 //! `cliffscope train`
 
 mod runs;
+mod store;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use cliffscope_core::text::count;
 use cliffscope_core::{Metrics, Named, Predictions, Settings, TestSet};
 use cliffscope_figures::{Figure, training};
 use cliffscope_learn::{Plan, Run};
-use cliffscope_study::{Pipeline, Place, Validated, sheets};
+use cliffscope_study::{Markup, Pipeline, Place, Sheet, Validated, sheets};
 use serde_json::{Value, json};
 
 use crate::arguments::Shared;
@@ -27,6 +28,7 @@ struct Findings {
     fields: Value,
     /// Each with what it is of, where its title does not say.
     figures: Vec<(String, Figure)>,
+    tables: Vec<(&'static str, Sheet)>,
 }
 
 pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
@@ -37,7 +39,10 @@ pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
         .as_deref()
         .map(|out| runs::prepare_output(out, &arguments.file)))
     .transpose()?;
-    if let Some(folder) = &arguments.figures {
+    for folder in [&arguments.figures, &arguments.tables, &arguments.resume]
+        .into_iter()
+        .flatten()
+    {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("Cannot write {}", folder.display()))?;
     }
@@ -73,6 +78,23 @@ pub async fn run(arguments: &TrainArguments, shared: &Shared) -> Result<()> {
             folder,
             [findings.figures, curves(target, &finished)].concat(),
         )?;
+    }
+    if let Some(folder) = &arguments.tables {
+        for ((name, sheet), &(markup, ending, _)) in findings
+            .tables
+            .iter()
+            .flat_map(|own| Markup::OPTIONS.iter().map(move |markup| (own, markup)))
+        {
+            output::write(
+                &folder.join(format!("{name}.{ending}")),
+                sheet.write(markup)?,
+            )?;
+        }
+        output::note(format_args!(
+            "Wrote {} tables to {}.",
+            findings.tables.len(),
+            folder.display()
+        ));
     }
     output::result(shared.json, &findings.fields, &findings.lines)?;
     failure
@@ -128,6 +150,14 @@ async fn on_split(
     lines.push(format!(
         "Groups are by {groups}; ranges are 95% intervals; a dash is a figure that is undefined."
     ));
+    let coverage = sheets::coverage(&view);
+    if !coverage.rows.is_empty() {
+        lines.extend(
+            [String::new(), coverage.title.clone()]
+                .into_iter()
+                .chain(scores::sheet(&coverage)),
+        );
+    }
     lines.extend(view.standing.verdict.clone());
 
     let series = shown.iter().enumerate().map(|(position, own)| {
@@ -141,6 +171,8 @@ async fn on_split(
             "seeds": own.seeds.unwrap_or(1),
             "metrics": scores::metrics_json(&own.metrics),
             "change": comparison.map(|own| scores::comparison_json(&own.1)),
+            "against_base": own.against_base.as_ref().map(scores::comparison_json),
+            "coverage": own.coverage.as_ref().map(|own| json!({"all": own.all.ok(), "groups": own.groups.map(Result::ok), "half_width": own.half_width})),
         })
     });
     let test = study
@@ -168,6 +200,7 @@ async fn on_split(
         lines,
         fields,
         figures,
+        tables: sheets::paper(&view),
     })
 }
 
@@ -220,6 +253,7 @@ async fn over_folds(
         lines,
         fields,
         figures,
+        tables: Vec::new(),
     })
 }
 
@@ -253,6 +287,7 @@ async fn runs_json(study: &Pipeline, finished: &[Finished], settings: &Settings)
             "epochs": run.history,
             "notes": run.notes,
             "predictions": run.predictions,
+            "half_widths": run.half_widths,
             "metrics": scores::metrics_json(&metrics),
         }));
     }

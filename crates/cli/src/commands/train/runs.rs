@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use cliffscope_core::Named;
-use cliffscope_core::text::count;
-use cliffscope_learn::{Networks, Plan, Run, SavedModel, Task, train};
+use cliffscope_core::text::{count, counted, megabytes};
+use cliffscope_learn::{Bulk, Cost, Networks, Plan, Run, SavedModel, Task, train};
 use cliffscope_neural::{Device, Devices};
 use cliffscope_study::{Pipeline, Place};
 use rayon::prelude::*;
 
+use super::store::Store;
 use crate::threads::Threads;
 use crate::train_arguments::TrainArguments;
 use crate::{cache, output};
 
-const ENDING: &str = "safetensors";
+pub const ENDING: &str = "safetensors";
 
 pub struct Finished {
     pub run: Arc<Run>,
@@ -28,8 +29,15 @@ pub struct Finished {
     model: Option<SavedModel>,
 }
 
-/// A place, the digest of its split, and its task.
-type Prepared = (Place, u64, Task);
+/// A run to be made, or to be found among those that are kept.
+struct Job {
+    plan: Plan,
+    place: Place,
+    digest: u64,
+    task: Arc<Task>,
+    device: Device,
+    cost: Cost,
+}
 
 /// Finds out before training, and not after it, that the models cannot be saved.
 pub fn prepare_output(out: &Path, input: &Path) -> Result<()> {
@@ -53,37 +61,12 @@ pub async fn train_all(
     plans: &[Plan],
     arguments: &TrainArguments,
 ) -> (Vec<Finished>, Result<()>) {
-    let (mut finished, mut failure, mut devices) = (Vec::new(), Ok(()), Devices::default());
-    let out = arguments.out.as_deref();
-    for plans in plans.chunk_by(|a, b| a.setup == b.setup) {
-        let results = async {
-            let setup = &plans[0].setup;
-            cache::features(
-                study,
-                setup.inputs(&study.settings()),
-                arguments.cache.as_deref(),
-            )
-            .await?;
-            let mut tasks = Vec::new();
-            for &place in places {
-                let (digest, task) = study.task(setup, place, &Threads).await?;
-                tasks.push((place, digest, task));
-            }
-            let (first, runs) = (&tasks[0].2, plans.len() * places.len());
-            let device = devices
-                .choose(first, &plans[0], runs, rayon::current_num_threads())
-                .await?;
-            let [train, val, test] = sizes(first).map(count);
-            let (name, device_name) = (setup.name(), device.name());
-            output::note(format_args!(
-                "Training {name} on {device_name}, with {train} training, {val} validation and {test} test molecules."
-            ));
-            first.notes.iter().for_each(output::note);
-            Ok(train_setup(&tasks, plans, &device, out))
-        };
-        for result in results.await.unwrap_or_else(|error| vec![Err(error)]) {
-            failure = failure.and(result.map(|own| finished.push(own)));
-        }
+    let (mut finished, mut failure, out) = (Vec::new(), Ok(()), arguments.out.as_deref());
+    let results = prepare(study, places, plans, arguments)
+        .await
+        .and_then(|jobs| make(&jobs, places.len() > 1, arguments));
+    for result in results.unwrap_or_else(|error| vec![Err(error)]) {
+        failure = failure.and(result.map(|own| finished.push(own)));
     }
     let least_error = |own: &Finished| {
         own.run
@@ -120,36 +103,162 @@ fn sizes(task: &Task) -> [usize; 3] {
     [task.train.len(), task.val.len(), task.test.len()]
 }
 
-fn train_setup(
-    tasks: &[Prepared],
+/// Refuses a plan that would not fit, before any long work, and names a size that would.
+fn check_memory(bulk: &Bulk, plan: &Plan, train: usize, limit: f64) -> Result<()> {
+    let bytes = bulk.cost(plan, train).bytes;
+    if bytes <= limit {
+        return Ok(());
+    }
+    let offer = bulk
+        .smaller(*plan, train, limit)
+        .map(|own| format!(" Try --batch {} --width {}.", own.batch, own.width));
+    bail!(
+        "{plan} would need about {}, which is more than --memory allows.{}",
+        megabytes(bytes),
+        offer.unwrap_or_default()
+    )
+}
+
+async fn prepare(
+    study: &Pipeline,
+    places: &[Place],
     plans: &[Plan],
-    device: &Device,
-    out: Option<&Path>,
-) -> Vec<Result<Finished>> {
-    let jobs = Vec::from_iter(
-        tasks
-            .iter()
-            .flat_map(|task| plans.iter().map(move |plan| (task, plan))),
+    arguments: &TrainArguments,
+) -> Result<Vec<Job>> {
+    let (bulk, mut devices, mut jobs) = (
+        Bulk::of(&*study.dataset(&Threads).await?),
+        Devices::default(),
+        Vec::new(),
     );
-    let shares = Mutex::new(vec![0.0; jobs.len()]);
-    let one = |(position, &(&(place, digest, ref task), plan)): (usize, &(&Prepared, &Plan))| {
-        let mut report = |share, _: Option<&_>| {
+    let train = study.training_size(places[0], &Threads).await?;
+    plans
+        .iter()
+        .try_for_each(|plan| check_memory(&bulk, plan, train, 1e9 * arguments.memory))?;
+    for plans in plans.chunk_by(|a, b| a.setup == b.setup) {
+        let (setup, mut tasks) = (&plans[0].setup, Vec::new());
+        cache::features(
+            study,
+            setup.inputs(&study.settings()),
+            arguments.cache.as_deref(),
+        )
+        .await?;
+        for &place in places {
+            let (digest, task) = study.task(setup, place, &Threads).await?;
+            tasks.push((place, digest, Arc::new(task)));
+        }
+        let (first, runs) = (&tasks[0].2, plans.len() * places.len());
+        let device = devices
+            .choose(first, &plans[0], runs, rayon::current_num_threads())
+            .await?;
+        let [in_train, val, test] = sizes(first).map(count);
+        output::note(format_args!(
+            "Training {} on {}, with {in_train} training, {val} validation and {test} test molecules: {}, of {} each on one core.",
+            setup.name(),
+            device.name(),
+            counted(runs, "run"),
+            bulk.cost(&plans[0], train),
+        ));
+        first.notes.iter().for_each(output::note);
+        for (place, digest, task) in tasks {
+            let job = |&plan| Job {
+                plan,
+                place,
+                digest,
+                task: Arc::clone(&task),
+                device: device.clone(),
+                cost: bulk.cost(&plan, train),
+            };
+            jobs.extend(plans.iter().map(job));
+        }
+    }
+    Ok(jobs)
+}
+
+/// A result for each job, in their order. The longest start first, so that the cores end together.
+fn make(
+    jobs: &[Job],
+    names_places: bool,
+    arguments: &TrainArguments,
+) -> Result<Vec<Result<Finished>>> {
+    let (shares, total) = (
+        Mutex::new(vec![0.0; jobs.len()]),
+        jobs.iter().map(|own| own.cost.seconds).sum::<f64>(),
+    );
+    let one = |&position: &usize| {
+        let mut report = |share: f64| {
             if let Ok(mut shares) = shares.lock() {
-                shares[position] = share;
-                let done = shares.iter().sum::<f64>() / jobs.len() as f64;
-                output::progress(&format!("Training: {:.0}%", 100.0 * done));
+                shares[position] = share * jobs[position].cost.seconds / total.max(1e-9);
+                output::progress(&format!(
+                    "Training: {:.0}%",
+                    100.0 * shares.iter().sum::<f64>()
+                ));
             }
         };
-        let at = (tasks.len() > 1).then(|| place.label());
+        let result = jobs[position].finish(names_places, arguments, &mut report);
+        report(1.0);
+        (position, result)
+    };
+    let (on_gpu, mut on_cpu): (Vec<_>, Vec<_>) =
+        (0..jobs.len()).partition(|&own| jobs[own].device.is_gpu());
+    on_cpu.sort_by(|&a, &b| jobs[b].cost.seconds.total_cmp(&jobs[a].cost.seconds));
+    let room = 1e9 * arguments.memory / jobs.iter().map(|own| own.cost.bytes).fold(1.0, f64::max);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads((room as usize).clamp(1, rayon::current_num_threads()))
+        .build()?;
+    let mut results = Vec::from_iter(on_gpu.iter().map(one));
+    results.extend(pool.install(|| on_cpu.iter().par_bridge().map(one).collect::<Vec<_>>()));
+    output::progress("");
+    results.sort_by_key(|own| own.0);
+    Ok(results.into_iter().map(|own| own.1).collect())
+}
+
+impl Job {
+    fn finish(
+        &self,
+        names_places: bool,
+        arguments: &TrainArguments,
+        report: &mut dyn FnMut(f64),
+    ) -> Result<Finished> {
+        let &Self {
+            ref plan,
+            place,
+            digest,
+            ref task,
+            ..
+        } = self;
+        let (at, out) = (
+            names_places.then(|| place.label()),
+            arguments.out.as_deref(),
+        );
         let name = at
             .as_ref()
             .map_or(plan.to_string(), |at| format!("{plan}, {at}"));
-        let (run, model) =
-            pollster::block_on(train(task, plan, device, &mut report)).context(name.clone())?;
-        output::progress("");
-        let notes = run.notes[task.notes.len()..].join(" ");
-        output::note(format!("{name}: {:.1} s. {notes}", run.seconds).trim_end());
-        if let Some(folder) = out.filter(|out| out.is_dir()) {
+        let store = arguments.resume.as_deref().map(Store);
+        let kept = store
+            .as_ref()
+            .map(|own| own.run(digest, plan))
+            .transpose()?
+            .flatten();
+        let (run, model) = match kept.zip(store.as_ref()) {
+            Some((run, store)) => {
+                output::note(format_args!("{name}: made before."));
+                (run, out.map(|_| store.model(digest, plan)).transpose()?)
+            }
+            None => {
+                let made = pollster::block_on(train(task, plan, &self.device, &mut |share, _| {
+                    report(share)
+                }));
+                let (run, model) = made.context(name.clone())?;
+                output::progress("");
+                let notes = run.notes[task.notes.len()..].join(" ");
+                output::note(format!("{name}: {:.1} s. {notes}", run.seconds).trim_end());
+                store
+                    .map(|own| own.keep(digest, &run, &model))
+                    .transpose()?;
+                (run, Some(model))
+            }
+        };
+        if let Some((folder, model)) = out.filter(|out| out.is_dir()).zip(model.as_ref()) {
             let at = at.map_or(String::new(), |at| {
                 format!("-{}", at.to_lowercase().replace(' ', "-"))
             });
@@ -161,22 +270,12 @@ fn train_setup(
             );
             output::save(&folder.join(name), model.write()?)?;
         }
-        let model = out.is_some_and(|out| !out.is_dir()).then_some(model);
         Ok(Finished {
             run: run.into(),
             place,
             digest,
             sizes: sizes(task),
-            model,
+            model: model.filter(|_| out.is_some_and(|out| !out.is_dir())),
         })
-    };
-    match device.is_gpu() {
-        true => jobs.iter().enumerate().map(one).collect(),
-        false => jobs
-            .par_iter()
-            .with_max_len(1)
-            .enumerate()
-            .map(one)
-            .collect(),
     }
 }
