@@ -5,9 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { COMMAND, cliffscope, records } from "../tests/support/site.mjs";
 import { finding, idle, open, press } from "./browser.mjs";
-import { beside, inFolder, median, peer, timed } from "./measure.mjs";
-
-const MELTING = ["--target", "mpC", "--where", "donotuse=", "--transform", "lattice-C"];
+import { beside, inFolder, MELTING, median, peer, timed } from "./measure.mjs";
 
 /**
  * @param {string} data

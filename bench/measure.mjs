@@ -52,3 +52,32 @@ export async function inFolder(work) {
     rmSync(folder, { recursive: true });
   }
 }
+
+/** @typedef {{ value: number, interval: [number, number] }} Estimate */
+
+/**
+ * @param {Estimate} estimate
+ * @param {number} places
+ */
+export function show({ value, interval }, places = 3) {
+  const [own, low, high] = [value, ...interval].map((figure) => figure.toFixed(places).replace("-", "−"));
+  return `${own} (${low} to ${high})`;
+}
+
+/**
+ * In bold where the interval excludes zero.
+ * @param {Estimate} change
+ * @param {number} places
+ */
+export function stressed(change, places = 3) {
+  return change.interval[0] * change.interval[1] > 0 ? `**${show(change, places)}**` : show(change, places);
+}
+
+/** @param {string[]} cells */
+export const row = (...cells) => `| ${cells.join(" | ")} |`;
+
+/** @param {number[]} values */
+export const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
+export const BACKBONES = ["visnet", "gotennet", "empp", "moleculeformer", "unimol"];
+export const MELTING = ["--target", "mpC", "--where", "donotuse=", "--transform", "lattice-C"];

@@ -7,11 +7,12 @@ import * as audit from "./audit.mjs";
 import * as command from "./command.mjs";
 import * as lattice from "./lattice.mjs";
 import * as page from "./page.mjs";
+import * as paper from "./paper.mjs";
 import * as results from "./results.mjs";
 import * as training from "./training.mjs";
 
 /** @type {Record<string, (data: string, browser: import("@playwright/test").Browser) => Promise<string[]>>} */
-const benchmarks = { ...command, ...page, ...audit, ...training, ...lattice, ...results };
+const benchmarks = { ...command, ...page, ...audit, ...training, ...lattice, ...results, ...paper };
 
 const [data, ...names] = process.argv.slice(2);
 const server = spawn(serverCommand[0], serverCommand.slice(1), { stdio: "inherit" });

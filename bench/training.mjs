@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { cliffscope, records } from "../tests/support/site.mjs";
 import { finding, idle, open, press } from "./browser.mjs";
-import { beside, median, peer, timed } from "./measure.mjs";
+import { BACKBONES, beside, inFolder, median, peer, timed } from "./measure.mjs";
 
 /** @typedef {import("@playwright/test").Browser} Browser */
 /** @typedef {import("@playwright/test").Page} Page */
@@ -137,6 +137,40 @@ export async function click(_data, browser) {
     }
     const curve = first.length > 0 ? `first curve ${median(first).toFixed(2)} s, ` : "";
     lines.push(`${model} on ${example}: ${curve}verdict ${median(all).toFixed(2)} s`);
+  }
+  return lines;
+}
+
+/** @param {string} _data */
+export async function visnet(_data) {
+  return inFolder(async (path) => {
+    const options = ["--model", "visnet", "--epochs", "3", "--cache", path("conformers.json"), ...ONE_RUN];
+    const { runs, sizes } = cliffscope("train", LIPOPHILICITY, ...options);
+    const theirs = peer("peer_visnet.py", path("conformers.json"), String(sizes[0]), String(sizes[1]));
+    const ours = usual(runs[0].epochs) / 1000;
+    return [
+      `PyTorch Geometric on one thread too: ${beside(ours, theirs.one_thread, "s")}`,
+      `PyTorch Geometric at its fastest: ${beside(ours, theirs.fastest, "s")}`,
+    ];
+  });
+}
+
+/**
+ * From the file to the end of one run in the page, beside the estimate that it gave.
+ * @param {string} _data
+ * @param {Browser} browser
+ */
+export async function models(_data, browser) {
+  const lines = [];
+  for (const model of [...BACKBONES, "best"]) {
+    const page = await open(browser);
+    const start = performance.now();
+    await setUp(page, model === "best" ? LIPOPHILICITY : "public/examples/freesolv.csv", model);
+    const estimate = await page.getByText("on the CPU, and").textContent();
+    await train(page);
+    const verdict = await finding(page, "knn");
+    lines.push(`${model}: ${since(start).toFixed(0)} s. ${estimate} ${verdict}`);
+    await page.close();
   }
   return lines;
 }

@@ -52,7 +52,9 @@ test("one click runs the ablation over every network", async ({ user }) => {
   const arms = ["mlp", "dmpnn"].flatMap((model) =>
     ["base", "fixed", "adaptive"].map((arm) => `${model} ${arm}`),
   );
-  await expect.poll(async () => (await user.table("Ablation")).map((row) => row[0]).slice(1)).toEqual(arms);
+  await expect
+    .poll(async () => (await user.table("Table 3: ablation")).map((row) => row[0]).slice(1))
+    .toEqual(arms);
 });
 
 test("gp offers only its arms, and its models pass between the page and the command", async ({
@@ -82,7 +84,7 @@ test("gp offers only its arms, and its models pass between the page and the comm
   expect(Number(rows[2].prediction)).toBeCloseTo(predictions[1].value, 6);
 
   const { series } = cliffscope("train", ESOL, "--model", "gp");
-  expect((await user.table("Ablation"))[1][2]).toBe(series[1].metrics.mae.toFixed(3));
+  expect((await user.table("Table 3: ablation"))[1][2]).toBe(series[1].metrics.mae.toFixed(3));
   await trainer.give("Load a model", "table.csv", molecules);
   await expect(page.getByRole("alert")).toContainText("not a whole safetensors file");
 });
@@ -100,7 +102,7 @@ test("runs outlive a change of split or table, and show only under their own", a
     await change();
     await user.press("Train");
     await expect(user.finding).toContainText("Train on CliffSplit");
-    await expect(page.getByRole("table", { name: "Ablation" })).toBeHidden();
+    await expect(page.getByRole("table", { name: "Table 3: ablation" })).toBeHidden();
     await user.press("Go back to them");
     await expect(user.finding).toHaveText(verdict);
   }

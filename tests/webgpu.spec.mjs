@@ -24,7 +24,17 @@ function inWorkers(context, script) {
   );
 }
 
-const MODELS = { mlp: {}, dmpnn: {}, "retrieval-contrastive": { model: "retrieval", gate: "contrastive" } };
+const SHALLOW = { Width: 8, Depth: 3, Epochs: 2, "Batch size": 32 };
+const MODELS = {
+  mlp: {},
+  dmpnn: {},
+  "retrieval-contrastive": { model: "retrieval", gate: "contrastive" },
+  visnet: SHALLOW,
+  gotennet: SHALLOW,
+  empp: SHALLOW,
+  moleculeformer: SHALLOW,
+  unimol: { ...SHALLOW, Pretraining: 1 },
+};
 
 for (const [model, choices] of Object.entries(MODELS)) {
   test(`${model} trains, saves, loads and predicts alike on WebGPU and the CPU`, async ({ user, page }) => {

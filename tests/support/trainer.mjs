@@ -22,11 +22,12 @@ export class Trainer {
   /** Opens the step, and fills in its form. */
   async set({ model = "mlp", gate, arms, seeds, device, ...numbers }) {
     await this.user.press("Train");
-    await this.page.locator("main details").evaluate((details) => details.setAttribute("open", ""));
+    const more = this.page.locator("main details", { hasText: "More settings" });
+    await more.evaluate((details) => details.setAttribute("open", ""));
     await this.page.getByLabel("Model", { exact: true }).selectOption(model);
     if (gate) await this.page.getByLabel("Gate").selectOption(gate);
     if (arms) {
-      for (const box of await this.page.locator("main input[type=checkbox]").all()) await box.uncheck();
+      for (const box of await this.page.locator("main").getByRole("checkbox").all()) await box.uncheck();
       for (const name of arms) await this.page.getByRole("checkbox", { name, exact: true }).check();
     }
     if (seeds) await this.page.getByLabel("Seeds").fill(seeds);
