@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-/// Each crate, its version, and its program. wasm-bindgen's version is that in Cargo.toml.
-const CRATES: [(&str, &str, &str); 2] = [
-    ("wasm-bindgen-cli", "0.2.132", "wasm-bindgen"),
-    ("trunk", "0.22.1", "trunk"),
+/// Each crate, its version, its program and its features. wasm-bindgen's version is that in Cargo.toml.
+const CRATES: [(&str, &str, &str, &str); 2] = [
+    ("wasm-bindgen-cli", "0.2.132", "wasm-bindgen", ""),
+    ("trunk", "0.22.1", "trunk", "rustls"),
 ];
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 const PYTHON_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -58,11 +58,11 @@ impl Tools {
 
     pub fn with_trunk(&self) -> Result<&Shell> {
         let (sh, root) = (self.with_wasm_target()?, self.target.join("tools"));
-        for (name, version, program) in CRATES {
+        for (name, version, program, features) in CRATES {
             let installed = cmd!(sh, "{program} --version").ignore_stderr().read();
             if !installed.is_ok_and(|installed| installed.ends_with(version)) {
                 // Unoptimised, they build in a third of the time and are still quick enough.
-                cmd!(sh, "cargo install {name}@{version} --bin {program} --locked --debug --no-default-features --root {root}")
+                cmd!(sh, "cargo install {name}@{version} --bin {program} --locked --debug --no-default-features --features={features} --root {root}")
                     .env("CARGO_PROFILE_DEV_DEBUG", "false")
                     .env_remove("CARGO_TARGET_DIR")
                     .run()?;

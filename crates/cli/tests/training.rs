@@ -132,7 +132,7 @@ fn a_refusal_comes_before_any_training() {
             "--model gp --loss adaptive",
             "no meaning for gp, which takes base, fixed",
         ),
-        ("--model gp --epochs 5", "gp is no network"),
+        ("--model gp --epochs 5", "gp is not one network"),
         ("--model mlp --epochs 0", "The number of epochs is 0"),
         ("--model mlp --lambda -1", "λ is -1"),
         ("--model mlp --clip-low 5", "The upper clip is 4"),

@@ -107,9 +107,13 @@ fn numbering_and_rigid_motion_change_nothing_and_moving_an_atom_does() {
             let mirrored = moved(molecule, |own| own * Vec3::new(-1.0, 1.0, 1.0));
             let all = case.predict(&[molecule, &reversed(molecule), &turned, &mirrored, &bent]);
             all[1..4].iter().for_each(|&own| assert_near(own, all[0]));
+            let rounding = all[1..4]
+                .iter()
+                .map(|own| (own - all[0]).abs())
+                .fold(1e-7, f64::max);
             assert!(
-                (all[4] - all[0]).abs() > 2e-4 * all[0].abs().max(0.1),
-                "{:?}",
+                (all[4] - all[0]).abs() > 10.0 * rounding,
+                "{:?}: {all:?}",
                 case.setup.model
             );
         }

@@ -185,8 +185,10 @@ fn gradients_match_finite_differences() {
             // A flat slope takes a longer step to rise above rounding.
             let step = (1e-4 * size.max(1.0) / length).clamp(1e-3, 0.1);
             let slope = (moved(step) - moved(-step)) / (2.0 * step);
+            // A softmax ignores a bias that all its terms share, which leaves only rounding.
+            let is_idle = slope.abs().max(length) < 1e-5 * size.max(1.0);
             assert!(
-                (slope / length - 1.0).abs() < 0.03,
+                is_idle || (slope / length - 1.0).abs() < 0.03,
                 "{:?} {position}: {slope}, {length}",
                 case.setup.model
             );

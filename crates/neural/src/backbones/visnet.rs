@@ -72,7 +72,8 @@ impl Backbone for Visnet {
 struct Layer {
     /// q, k and v, and then the edge's filters for k and v.
     attention: [Linear; 5],
-    radiated: Linear,
+    /// This and `carried` have no bias, with which a vector message would jump at the cutoff.
+    radiated: Handle,
     shift: Linear,
     /// The first layer has no vectors to read.
     exchange: Option<Exchange>,
@@ -81,7 +82,7 @@ struct Layer {
 }
 
 struct Exchange {
-    carried: Linear,
+    carried: Handle,
     /// U₁ and U₂ for the angles, and U₃.
     maps: [Handle; 3],
     /// How much of the angles and of U₃V an atom takes.
@@ -99,10 +100,10 @@ impl Layer {
         Self {
             attention: ["query", "key", "value", "key_filter", "value_filter"]
                 .map(|own| dense(layout, own)),
-            radiated: dense(layout, "radiated"),
+            radiated: map(layout, "radiated"),
             shift: dense(layout, "shift"),
             exchange: (number > 1).then(|| Exchange {
-                carried: dense(layout, "carried"),
+                carried: map(layout, "carried"),
                 maps: ["u1", "u2", "u3"].map(|own| map(layout, own)),
                 gates: ["angle_gate", "vector_gate"].map(|own| dense(layout, own)),
             }),
@@ -142,17 +143,15 @@ impl Layer {
         let total = pairs.total(&messages);
 
         scalars = self.shift.apply(weights, &total) + scalars;
-        let mut next = harmonics.radiate(&self.radiated.through(Silu, weights, &messages));
+        let mut next = harmonics.radiate(&Silu.of(weights.map(self.radiated, &messages)));
         if let Some(exchange) = &self.exchange {
             let [first, second, third] = exchange.maps.map(|own| weights.map(own, &vectors));
             let [angle_gate, vector_gate] = exchange
                 .gates
                 .each_ref()
                 .map(|own| own.apply(weights, &total));
-            let carried = harmonics.carry(
-                &vectors,
-                &exchange.carried.through(Silu, weights, &messages),
-            );
+            let carried =
+                harmonics.carry(&vectors, &Silu.of(weights.map(exchange.carried, &messages)));
             scalars = scalars + harmonics.inner(&first, &second) * angle_gate;
             next = next + carried + harmonics.scale(&third, &vector_gate) + vectors.clone();
         }
