@@ -174,3 +174,33 @@ fn coordinates_from_an_sd_file_are_used_as_given() {
     );
     assert_eq!(shapes.count(), 0);
 }
+
+#[test]
+fn each_atom_keeps_its_own_coordinates_in_any_order() {
+    // Each atom lies at its atomic number along x, and hydrogens come between the others.
+    let atoms = [("H", 1), ("Cl", 17), ("O", 8), ("H", 1), ("F", 9), ("C", 6)];
+    let line =
+        |(symbol, x): (&str, u8)| format!("{x:5}.0000    0.0000    1.0000 {symbol:<3} 0  0\n");
+    let bonds = "  1  3  1  0\n  2  6  1  0\n  6  3  1  0\n  4  6  1  0\n  5  6  1  0\n";
+    let block = format!(
+        "a\n                    3D\n\n  6  5  0  0  0  0  0  0  0  0999 V2000\n{}{bonds}M  END\n>  <y>\n1.5\n\n$$$$\n",
+        atoms.map(line).concat()
+    );
+    let (dataset, shapes) = (read(&block).unwrap(), Shapes::default());
+    let inputs = Inputs {
+        graph: true,
+        positions: true,
+        ..Inputs::default()
+    };
+    let own = &block_on(Features::of_dataset(&dataset, inputs, &shapes, &Serial)).unwrap()[0];
+    let numbers = own
+        .graph
+        .atoms
+        .iter()
+        .map(|atom| atom.united()[0] as f32 + 1.0);
+    assert_eq!(
+        Vec::from_iter(own.positions.iter().map(|at| at[0])),
+        Vec::from_iter(numbers)
+    );
+    assert_eq!((own.positions.len(), shapes.count()), (4, 0));
+}
