@@ -15,6 +15,9 @@ pub enum Error {
     /// The text breaks the grammar of SMILES.
     #[error("is not valid SMILES: {0}")]
     Syntax(String),
+    /// A substructure breaks the grammar of SMARTS too.
+    #[error("is neither SMILES nor SMARTS: {0}")]
+    Pattern(String),
     /// A mol block breaks its format.
     #[error("is not a valid mol block: {0}")]
     MolBlock(String),

@@ -13,6 +13,7 @@ use crate::{
 };
 
 /// Molecules in the order of their first rows. Other stages name them by their position here.
+#[derive(Clone)]
 pub struct Dataset {
     /// The table that they came from.
     pub table: Arc<Table>,
@@ -45,6 +46,7 @@ pub struct Dataset {
 }
 
 /// One molecule of a [`Dataset`].
+#[derive(Clone)]
 pub struct Compound {
     /// Its rows' indices: several, where replicates were merged.
     pub rows: Vec<u32>,

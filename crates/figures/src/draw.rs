@@ -1,5 +1,6 @@
 //! A figure on a plotters backend.
 
+use cliffscope_core::Set;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
@@ -28,6 +29,14 @@ impl Placement {
     /// The pixel of a point.
     pub fn pixel(&self, point: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| rescale(point[axis], self.ranges[axis], self.pixels[axis]))
+    }
+
+    /// The same, for a drawing that is shown so many times as large.
+    pub fn zoomed(self, factor: f64) -> Self {
+        Self {
+            pixels: self.pixels.map(|ends| ends.map(|end| end * factor)),
+            ..self
+        }
     }
 
     /// The box between two pixels.
@@ -321,11 +330,11 @@ impl Pen {
                 )
             }),
             Marks::Lines(lines) => {
-                let style = self.stroke(
-                    layer.ink,
-                    if layer.ink == Ink::Text { 1.0 } else { 0.4 },
-                    1.0,
-                );
+                let opacity = match layer.ink {
+                    Ink::Text | Ink::Set(Set::Test) => 1.0,
+                    _ => 0.4,
+                };
+                let style = self.stroke(layer.ink, opacity, 1.0);
                 (lines.iter()).try_for_each(|ends| {
                     plot.draw(&PathElement::new(ends.each_ref().map(point), style))
                 })

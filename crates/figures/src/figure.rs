@@ -171,6 +171,20 @@ pub(crate) fn dots_by_group<T>(
 }
 
 impl Figure {
+    /// Whether it has nothing but axes and guides.
+    pub fn is_blank(&self) -> bool {
+        self.layers.iter().all(|layer| match &layer.marks {
+            Marks::Density(cells) => cells.is_empty(),
+            Marks::Bars(bars) => bars.is_empty(),
+            Marks::Dots(dots) => dots.is_empty(),
+            Marks::Rings(points) | Marks::Curve(points) | Marks::Trace { points, .. } => {
+                points.is_empty()
+            }
+            Marks::Labelled(points) => points.is_empty(),
+            Marks::Lines(_) => true,
+        })
+    }
+
     /// Every dot, from the back to the front.
     pub fn dots(&self) -> impl Iterator<Item = &Dot> {
         self.layers.iter().flat_map(|layer| match &layer.marks {

@@ -33,6 +33,15 @@ pub struct Search {
     pub is_own: bool,
 }
 
+impl Search {
+    /// How a memory of training molecules is consulted.
+    pub const NEIGHBOURS: Self = Self {
+        nearest: 16,
+        temperature: 0.05,
+        is_own: false,
+    };
+}
+
 impl Memory {
     /// One label for each vector.
     pub fn new(vectors: Vec<Vector>, labels: Vec<f32>) -> Self {

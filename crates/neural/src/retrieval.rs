@@ -10,11 +10,6 @@ use crate::backbones::{DIMENSIONS, Design, TEMPERATURE};
 use crate::network::Network;
 use crate::training::Trainer;
 
-const NEIGHBOURS: Search = Search {
-    nearest: 16,
-    temperature: 0.05,
-    is_own: false,
-};
 const PROTOTYPES: Search = Search {
     nearest: 64,
     temperature: TEMPERATURE,
@@ -55,7 +50,7 @@ impl Recaller {
             queries,
             Search {
                 is_own,
-                ..NEIGHBOURS
+                ..Search::NEIGHBOURS
             },
         );
         if let Some((_, prototypes)) = &self.learned {

@@ -129,7 +129,7 @@ impl Pipeline {
     }
 
     /// The split of a place.
-    pub(crate) async fn split_at(&self, place: Place, runner: &impl Runner) -> Result<Split> {
+    pub async fn split_at(&self, place: Place, runner: &impl Runner) -> Result<Split> {
         match place {
             Place::Split(method) => {
                 self.chosen(runner).await?;

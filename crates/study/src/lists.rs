@@ -1,14 +1,17 @@
 //! The lists under the figures, and the files to take away. An entry is made only when asked for.
 
+use std::rc::Rc;
+
 use cliffscope_core::measures::{by_sali, sali};
 use cliffscope_core::{
-    Edge, Error, Evidence, Fact, Outcome, Result, Set, Split, SplitMethod, export, suspects,
+    Dataset, Edge, Error, Evidence, Fact, Outcome, Result, Set, Split, SplitMethod, export,
+    suspects,
 };
-use cliffscope_figures::{Region, Subject, cliffs, errors};
+use cliffscope_figures::{Figure, Region, Subject, cliffs, errors};
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::ready;
-use crate::{Entry, Results};
+use crate::{Entry, Query, Results, Sheet, sheets};
 
 /// How many pairs are listed by SALI.
 const SALI_LISTED: usize = 1000;
@@ -34,10 +37,10 @@ pub enum List {
 }
 
 /// A file to take away.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "see `cliffscope_core::export`")]
 pub enum Export {
-    List(List),
+    List(List, Query),
     Pairs,
     TrainingTable(SplitMethod),
     ChempropSplits(SplitMethod),
@@ -49,8 +52,26 @@ pub enum Export {
 pub struct Entries<'a> {
     /// How many there are.
     pub total: usize,
+    pub(crate) evidence: Box<dyn Fn(usize) -> Evidence + 'a>,
+    dataset: &'a Dataset,
+    split: Option<&'a Split>,
+}
+
+impl Entries<'_> {
     /// The entry at a position, without drawings.
-    pub get: Box<dyn Fn(usize) -> Entry + 'a>,
+    pub fn get(&self, position: usize) -> Entry {
+        Entry::new(self.dataset, self.split, &(self.evidence)(position))
+    }
+
+    /// Only those at these positions.
+    pub(crate) fn in_order(self, order: Rc<Vec<usize>>) -> Self {
+        let evidence = self.evidence;
+        Self {
+            total: order.len(),
+            evidence: Box::new(move |position| evidence(order[position])),
+            ..self
+        }
+    }
 }
 
 impl Results {
@@ -63,7 +84,9 @@ impl Results {
         let (dataset, items) = (ready(&self.dataset)?, Vec::from_iter(items));
         Ok(Entries {
             total: items.len(),
-            get: Box::new(move |position| Entry::new(dataset, split, &evidence(&items[position]))),
+            evidence: Box::new(move |position| evidence(&items[position])),
+            dataset,
+            split,
         })
     }
 
@@ -144,6 +167,11 @@ impl Results {
         }
     }
 
+    /// What a figure of these results draws, as a table.
+    pub fn table_of(&self, figure: &Figure) -> Result<Sheet> {
+        Ok(sheets::of_figure(ready(&self.dataset)?, figure))
+    }
+
     fn in_use(&self) -> Result<&Split> {
         Ok(&ready(&self.chosen)?[0].scored.0)
     }
@@ -187,12 +215,12 @@ impl Results {
                 );
                 export::inspection_table(dataset, split, severity, &groups)
             }
-            Export::List(list) => {
-                let Entries { total, get } = self.entries(list)?;
+            Export::List(list, query) => {
+                let entries = self.arranged(list, &query, &pause).await?;
                 let mut rows = Vec::new();
-                for position in 0..total {
+                for position in 0..entries.total {
                     let (header, cells): (Vec<_>, Vec<_>) =
-                        get(position).columns().into_iter().unzip();
+                        entries.get(position).columns().into_iter().unzip();
                     rows.extend((position == 0).then_some(header));
                     rows.push(cells);
                     pause().await;

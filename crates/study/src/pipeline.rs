@@ -13,6 +13,7 @@ use cliffscope_core::{
 
 use crate::evaluation::Bench;
 use crate::folds::FoldBench;
+use crate::query::{Matches, Orders};
 use crate::{
     Audit, Chosen, EvaluationView, FieldMeasures, File, Scored, Sources, SplitsView, Step,
 };
@@ -60,6 +61,8 @@ pub struct Results {
     pub(crate) scored: Vec<Rc<Scored>>,
     pub(crate) evaluation: Option<Arc<EvaluationView>>,
     pub(crate) audit: Option<Rc<Audit>>,
+    pub(crate) orders: Orders,
+    pub(crate) matches: Matches,
 }
 
 /// A stage that should have been computed by now.
@@ -91,6 +94,7 @@ impl Pipeline {
     pub fn set(&self, settings: &Settings) {
         let results = &mut *self.results.borrow_mut();
         let old = std::mem::replace(&mut results.settings, settings.clone());
+        results.orders = Orders::default();
         let Some(changed) = Step::first_changed(&old, settings) else {
             return;
         };

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use cliffscope_core::{Candidate, Error, Named, Result, Role, Runner, SplitFile, Table};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+
+use crate::stored;
 
 /// A file as it was given.
 #[derive(Serialize, Deserialize)]
@@ -31,8 +32,8 @@ pub struct Sources {
 /// What there is to choose from, before anything is chosen.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Columns {
-    /// Each file's role, in the order in which they were given.
-    pub roles: Vec<Role>,
+    /// Each file's role and checksum, in the order in which they were given.
+    pub files: Vec<(Role, String)>,
     /// Every column of the data.
     pub names: Vec<String>,
     /// Each column's commonest cells.
@@ -112,14 +113,8 @@ impl Sources {
                 )));
             }
         };
-        let describe = |(file, role): (&File, Role)| {
-            let digest = Sha256::digest(&file.bytes);
-            (
-                file.name.clone(),
-                role,
-                digest.iter().map(|byte| format!("{byte:02x}")).collect(),
-            )
-        };
+        let describe =
+            |(file, role): (&File, Role)| (file.name.clone(), role, stored::checksum(&file.bytes));
         Ok(Self {
             table,
             files: files.iter().zip(roles).map(describe).collect(),
@@ -142,7 +137,11 @@ impl Sources {
         let table = &self.table;
         let name = |column: usize| table.columns()[column].clone();
         Columns {
-            roles: self.files.iter().map(|file| file.1).collect(),
+            files: self
+                .files
+                .iter()
+                .map(|file| (file.1, file.2.clone()))
+                .collect(),
             names: table.columns().to_vec(),
             levels: (0..table.columns().len())
                 .map(|column| table.levels(column))

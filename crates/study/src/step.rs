@@ -1,12 +1,15 @@
 //! The steps of a study, and which settings reach them.
 
-use cliffscope_core::Settings;
+use cliffscope_core::{Named, Settings};
 use serde::{Deserialize, Serialize};
 
 /// A step of the page, and the results that it shows. Each rests on those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
+#[serde(rename_all = "lowercase")]
 pub enum Step {
+    /// The article. It rests on nothing of the study.
+    Learn,
     Data,
     Cliffs,
     Split,
@@ -16,16 +19,19 @@ pub enum Step {
     Audit,
 }
 
-impl Step {
-    /// In their order.
-    pub const ALL: [Self; 6] = [
-        Self::Data,
-        Self::Cliffs,
-        Self::Split,
-        Self::Train,
-        Self::Evaluate,
-        Self::Audit,
+impl Named for Step {
+    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Data, "data", "Data"),
+        (Self::Cliffs, "cliffs", "Cliffs"),
+        (Self::Split, "split", "Split"),
+        (Self::Train, "train", "Train"),
+        (Self::Evaluate, "evaluate", "Evaluate"),
+        (Self::Audit, "audit", "Audit"),
+        (Self::Learn, "learn", "Learn"),
     ];
+}
+
+impl Step {
     /// The steps that have a view.
     pub const COMPUTED: [Self; 5] = [
         Self::Data,

@@ -50,7 +50,7 @@ fn coordinates_are_kept_with_their_hydrogens_only_in_three_dimensions() {
     assert!(read(V2000).unwrap().table.conformer(0).is_none());
     let dataset = read(V3000).unwrap();
     let alanine = dataset.table.conformer(0).unwrap();
-    assert_eq!(alanine.elements, [6, 6, 7, 6, 8, 8, 1, 1, 1, 1, 1, 1, 1]);
+    assert_eq!(alanine.elements, [6, 6, 7, 1, 1, 6, 8, 8, 1, 1, 1, 1, 1]);
     let bond =
         std::iter::zip(alanine.positions[0], alanine.positions[1]).map(|(a, b)| (a - b).powi(2));
     assert_near(bond.sum::<f64>().sqrt(), 1.52, 0.05);

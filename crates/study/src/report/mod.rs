@@ -152,9 +152,9 @@ fn evidence(position: usize, finding: &FindingView, entries: &Entries) -> Markup
     html! {
         section.evidence id={ "finding-" (position + 1) } {
             h3 { (position + 1) ". " (badge(finding.gravity)) " " (finding.sentence) }
-            .cards { @for own in 0..drawn { (card(&(entries.get)(own).drawn())) } }
+            .cards { @for own in 0..drawn { (card(&entries.get(own).drawn())) } }
             ul.lines {
-                @for entry in (drawn..listed).map(&entries.get) {
+                @for entry in (drawn..listed).map(|own| entries.get(own)) {
                     li { @for own in &entry.members { (own.caption()) ": " b { (value(own.value)) } "; " } (facts(&entry)) }
                 }
             }

@@ -165,7 +165,7 @@ fn the_users_text_stays_text_in_the_report_and_every_export() {
         List::Worst(1, None),
         List::Finding(0),
     ]
-    .map(Export::List);
+    .map(|list| Export::List(list, Query::default()));
     let tables = [
         Export::Pairs,
         Export::TrainingTable(method),

@@ -4,6 +4,9 @@
 
 mod findings;
 mod imports;
+mod lessons;
+mod queries;
+mod sharing;
 
 use std::rc::Rc;
 
