@@ -3,6 +3,7 @@
 //! The page itself is the binary in `src/page`. It draws what the workers send. The training
 //! worker is the binary in `src/bin/training`, the only one that holds Burn.
 
+pub mod assets;
 pub mod protocol;
 pub mod training_protocol;
 pub mod worker;

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use cliffscope_core::{Error, JobKind, Settings};
+use cliffscope_figures::Figure;
 use cliffscope_learn::{Run, Setup};
+use cliffscope_study::lessons::{Lesson, Outcome};
+use cliffscope_study::stored::Contents;
 use cliffscope_study::{
     AuditView, CliffView, Columns, DataView, Entry, EvaluationView, Export, File, List, Place,
-    SplitsView, Step,
+    Query, Sheet, SplitsView, Step,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -59,6 +62,8 @@ pub struct Order {
 #[derive(Serialize, Deserialize)]
 pub struct PackedTask {
     pub digest: u64,
+    /// The split, in Chemprop's format.
+    pub sets: String,
     pub bytes: ByteBuf,
 }
 
@@ -99,19 +104,36 @@ pub struct Progress {
     pub share: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Question {
     /// Some entries of a list, drawn.
     Entries {
         list: List,
+        query: Query,
         skip: usize,
         take: usize,
     },
     File(Export),
+    /// What a figure draws.
+    Table(Box<Figure>),
+    Lesson(Lesson),
+    /// Take in any stored conformers, and give all if there are more.
+    Conformers(Option<ByteBuf>),
+    Pack(Contents),
+    Unpack(ByteBuf),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Answer {
-    Entries { total: usize, entries: Vec<Entry> },
+    Entries {
+        total: usize,
+        skip: usize,
+        entries: Vec<Entry>,
+    },
     File(String),
+    Table(Sheet),
+    Lesson(Box<Outcome>),
+    Conformers(Option<String>),
+    Packed(ByteBuf),
+    Unpacked(Contents),
 }

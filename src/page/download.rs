@@ -13,10 +13,14 @@ pub fn text(name: &str, content: &str) {
 }
 
 pub fn bytes(name: &str, content: &[u8]) {
-    let url = ObjectUrl::from(Blob::new_with_options(
-        content,
-        Some("application/octet-stream"),
-    ));
+    blob(
+        name,
+        Blob::new_with_options(content, Some("application/octet-stream")),
+    );
+}
+
+pub fn blob(name: &str, content: Blob) {
+    let url = ObjectUrl::from(content);
     address(name, &url);
     gloo_timers::callback::Timeout::new(LIFETIME, move || drop(url)).forget();
 }

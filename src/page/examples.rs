@@ -93,8 +93,15 @@ pub static EXAMPLES: [Example; 3] = [
 ];
 
 impl Example {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        EXAMPLES
+            .iter()
+            .find(|own| own.name.eq_ignore_ascii_case(name))
+    }
+
     pub async fn fetch(&self) -> Result<Blob, String> {
-        let address = format!("examples/{}.csv", self.name.to_lowercase());
+        let address =
+            cliffscope_web::assets::address(&format!("examples/{}.csv", self.name.to_lowercase()));
         let failed = |cause: String| format!("The example cannot be loaded: {cause}.");
         let response = gloo_net::http::Request::get(&address).send().await;
         let response = response.map_err(|error| failed(error.to_string()))?;

@@ -1,11 +1,15 @@
 //! The entry point of the page.
 
+mod address;
 mod app;
 mod components;
 mod download;
 mod engine;
 mod examples;
+mod learn;
 mod paper;
+mod share;
+mod shelf;
 mod source;
 mod steps;
 mod study;

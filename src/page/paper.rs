@@ -45,7 +45,9 @@ pub fn PaperButton() -> impl IntoView {
 pub fn BesideThePaper(step: Step) -> impl IntoView {
     let study = Study::current();
     let (sheet, note): (fn(Study, &Published) -> Option<Sheet>, _) = match step {
-        Step::Data | Step::Cliffs => (graph, "The paper’s table 4, with each row as a molecule."),
+        Step::Learn | Step::Data | Step::Cliffs => {
+            (graph, "The paper’s table 4, with each row as a molecule.")
+        }
         Step::Split | Step::Train => (
             split,
             "The paper’s table 4. Its split is far from the most that can be exposed, so exposure \

@@ -3,6 +3,7 @@
 use cliffscope_core::Role;
 use cliffscope_core::text::counted;
 use cliffscope_study::Step;
+use cliffscope_study::stored::ENDING;
 use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -11,14 +12,25 @@ use wasm_bindgen::JsCast;
 use crate::components::FileButton;
 use crate::examples::{EXAMPLES, Example};
 use crate::paper::PaperButton;
+use crate::shelf::Shelf;
 use crate::study::{Attached, Study};
 use crate::training::Predicting;
 
 #[component]
 pub fn SourceBar() -> impl IntoView {
     let study = Study::current();
-    let predicting = Predicting::current();
+    let (predicting, shelf) = (Predicting::current(), Shelf::current());
     let open = move |files: Vec<Attached>| {
+        let is_study = |own: &Attached| {
+            own.name
+                .to_lowercase()
+                .trim_end_matches(".zip")
+                .ends_with(&format!(".{ENDING}"))
+        };
+        let (studies, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_study);
+        for file in studies {
+            leptos::task::spawn_local(async move { shelf.report(shelf.open_file(file).await) });
+        }
         let is_model = |own: &Attached| own.name.to_lowercase().ends_with(".safetensors");
         let (models, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_model);
         for model in models {
@@ -73,7 +85,7 @@ pub fn SourceBar() -> impl IntoView {
         })
     };
     view! {
-        <section class="source" aria-label="Table">
+        <section class="source" aria-label="Table" hidden=move || study.step.get() == Step::Learn>
             <div class="open-table">
                 <strong>{move || study.source.get().name}</strong>
                 <span>{was_read}</span>

@@ -24,11 +24,11 @@ pub struct Analysis {
     held: Option<(u32, Result<PartRunner, Error>)>,
 }
 
-/// Starts an analysis worker. The page and the workers lie in one folder.
+/// Starts an analysis worker.
 pub fn spawn(on_reply: impl Fn(Reply) + 'static) -> WorkerBridge<Analysis> {
     let mut spawner = Analysis::spawner();
     spawner.callback(on_reply).with_loader(true).as_module(true);
-    spawner.spawn("analysis_loader.js")
+    spawner.spawn(&crate::assets::analysis_worker())
 }
 
 impl Analysis {
@@ -78,8 +78,9 @@ impl Worker for Analysis {
             }
             Request::Ask { ticket, question } => {
                 let (results, pool) = (self.pipeline.results(), Rc::clone(&self.pool));
+                let pipeline = Rc::clone(&self.pipeline);
                 spawn_local(async move {
-                    let answer = orders::answer(&results, question, &pool).await;
+                    let answer = orders::answer(&pipeline, &results, question, &pool).await;
                     reply(Reply::Answer { ticket, answer });
                 });
             }

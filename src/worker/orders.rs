@@ -1,7 +1,7 @@
 //! What the page asks of the pipeline: the views of its steps, and answers to its questions.
 
-use cliffscope_core::{Error, Result};
-use cliffscope_study::{Entries, Pipeline, Results, Step};
+use cliffscope_core::{Error, Result, Serial, export};
+use cliffscope_study::{Pipeline, Results, Step, stored};
 use gloo_timers::future::TimeoutFuture;
 
 use super::pool::{Pool, PoolRunner};
@@ -41,7 +41,7 @@ async fn view(
         }
         Step::Cliffs => Report::Cliffs(pipeline.cliff_view(runner).await?.into()),
         Step::Split => Report::Split(pipeline.splits_view(runner).await?),
-        Step::Train | Step::Evaluate => {
+        Step::Learn | Step::Train | Step::Evaluate => {
             if !order.tasks.is_empty() {
                 (runner.send)(Report::Tasks(tasks(pipeline, order, runner).await));
             }
@@ -65,24 +65,55 @@ async fn tasks(
     for (setup, place) in &order.tasks {
         let (digest, task) = pipeline.task(setup, *place, runner).await?;
         let bytes = postcard::to_vec(&task).map_err(Error::internal)?.into();
-        packed.push(PackedTask { digest, bytes });
+        let sets = export::chemprop_splits(
+            &*pipeline.dataset(runner).await?,
+            &pipeline.split_at(*place, runner).await?,
+        )?;
+        packed.push(PackedTask {
+            digest,
+            sets,
+            bytes,
+        });
     }
     Ok(packed)
 }
 
-pub async fn answer(results: &Results, question: Question, pool: &Pool) -> Result<Answer> {
-    match question {
-        Question::File(which) => results
-            .export(which, async || pool.pause().await)
-            .await
-            .map(Answer::File),
-        Question::Entries { list, skip, take } => {
-            let (Entries { total, get }, mut entries) = (results.entries(list)?, Vec::new());
-            for position in (skip..total).take(take) {
-                entries.push(get(position).drawn());
-                pool.pause().await;
+/// `results` are those of the moment of asking.
+pub async fn answer(
+    pipeline: &Pipeline,
+    results: &Results,
+    question: Question,
+    pool: &Pool,
+) -> Result<Answer> {
+    let pause = async || pool.pause().await;
+    Ok(match question {
+        Question::File(which) => Answer::File(results.export(which, pause).await?),
+        Question::Entries {
+            list,
+            query,
+            skip,
+            take,
+        } => {
+            let (all, mut entries) = (results.arranged(list, &query, pause).await?, Vec::new());
+            for position in (skip..all.total).take(take) {
+                entries.push(all.get(position).drawn());
+                pause().await;
             }
-            Ok(Answer::Entries { total, entries })
+            Answer::Entries {
+                total: all.total,
+                skip,
+                entries,
+            }
         }
-    }
+        Question::Table(figure) => Answer::Table(results.table_of(&figure)?),
+        Question::Lesson(lesson) => Answer::Lesson(pipeline.lesson(lesson, &Serial).await?.into()),
+        Question::Conformers(known) => {
+            let (shapes, known) = (&pipeline.shapes, known.as_deref());
+            known.map(|own| shapes.read(own)).transpose()?;
+            let all = (shapes.count() > 0).then(|| shapes.write()).transpose()?;
+            Answer::Conformers(all.filter(|all| known.is_none_or(|known| known.len() < all.len())))
+        }
+        Question::Pack(contents) => Answer::Packed(stored::pack(&contents)?.into()),
+        Question::Unpack(bytes) => Answer::Unpacked(stored::unpack(&bytes)?),
+    })
 }

@@ -1,5 +1,7 @@
 //! `cargo xtask`: builds, serves, tests and measures cliffscope, installing what that takes.
 
+mod notices;
+mod site;
 mod tools;
 
 use anyhow::{Result, bail};
@@ -11,7 +13,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
   serve [--port N]   build the site, and serve it at http://127.0.0.1:8080
   build              build the site into dist/
-  test               run every test, native and in Chromium
+  release            build it, and pack it into a zip in the target folder
+  test               run every test, native and in browsers
   lint               check the format, the lints and the types of every language
   bench DATA [NAME]  time cliffscope beside its peers, on the tables in the folder DATA";
 
@@ -24,6 +27,9 @@ fn main() -> Result<()> {
     match (command.as_str(), rest) {
         ("serve", options) => trunk(&tools, "serve", options),
         ("build", []) => trunk(&tools, "build", &[]),
+        // Trunk calls this one.
+        ("seal", []) => site::seal(&tools.sh, std::env::var("TRUNK_STAGING_DIR")?.as_ref()),
+        ("release", []) => release(&tools),
         ("test", []) => test(&tools),
         ("lint", []) => lint(&tools),
         ("bench", [data, names @ ..]) => bench(&tools, data, names),
@@ -42,9 +48,19 @@ fn trunk(tools: &Tools, command: &str, options: &[String]) -> Result<()> {
     .run()?)
 }
 
+fn release(tools: &Tools) -> Result<()> {
+    trunk(tools, "build", &[])?;
+    let out = tools
+        .target
+        .join(concat!("cliffscope-", env!("CARGO_PKG_VERSION"), ".zip"));
+    site::pack(&tools.sh.current_dir().join("dist"), &out)?;
+    println!("Wrote {}", out.display());
+    Ok(())
+}
+
 /// Builds the site and the command, and tells the browser scripts where they are.
 fn build_both(tools: &Tools) -> Result<()> {
-    trunk(tools, "build", &[])?;
+    release(tools)?;
     let sh = tools.with_browser()?;
     cmd!(sh, "cargo build --release --locked --package cliffscope").run()?;
     sh.set_var("CLIFFSCOPE", tools.target.join("release/cliffscope"));
@@ -60,6 +76,7 @@ fn test(tools: &Tools) -> Result<()> {
     cmd!(sh, "cargo test --locked --workspace {others...}").run()?;
     cmd!(sh, "cargo test --locked --release {with_burn...}").run()?;
     build_both(tools)?;
+    tools.with_firefox()?;
     Ok(cmd!(sh, "node node_modules/@playwright/test/cli.js test").run()?)
 }
 
@@ -82,12 +99,19 @@ fn lint(tools: &Tools) -> Result<()> {
         "node node_modules/@biomejs/biome/bin/biome ci --error-on-warnings"
     )
     .run()?;
-    cmd!(sh, "node node_modules/typescript/bin/tsc").run()?;
+    for project in ["tsconfig.json", "tsconfig.worker.json"] {
+        cmd!(
+            sh,
+            "node node_modules/typescript/bin/tsc --project {project}"
+        )
+        .run()?;
+    }
 
     tools.with_python("scripts/requirements-lint.txt")?;
     cmd!(sh, "ruff format --check").run()?;
     cmd!(sh, "ruff check").run()?;
     cmd!(sh, "mypy").run()?;
+    cmd!(sh, "yamllint --strict .github CITATION.cff").run()?;
 
     tools.with_system_package("shellcheck")?;
     Ok(cmd!(sh, "shellcheck .ci/run").run()?)

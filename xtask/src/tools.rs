@@ -12,6 +12,7 @@ const CRATES: [(&str, &str, &str, &str); 2] = [
     ("trunk", "0.22.1", "trunk", "rustls"),
 ];
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
+const FIREFOXES: [&str; 2] = ["firefox", "firefox-esr"];
 const PYTHON_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
 pub struct Tools {
@@ -99,6 +100,21 @@ impl Tools {
             sh.set_var("CHROMIUM", browser);
         }
         Ok(sh)
+    }
+
+    /// Takes the Firefox named in `FIREFOX`, or one on the PATH, or else installs one.
+    pub fn with_firefox(&self) -> Result<()> {
+        let find = || {
+            env::var_os("FIREFOX")
+                .map(PathBuf::from)
+                .or_else(|| FIREFOXES.iter().find_map(|name| which::which(name).ok()))
+        };
+        let advice = "Install Firefox, or name it in FIREFOX.";
+        if find().is_none() {
+            self.install_from_system(&["firefox-esr"]).context(advice)?;
+        }
+        self.sh.set_var("FIREFOX", find().context(advice)?);
+        Ok(())
     }
 
     pub fn with_python(&self, requirements: &str) -> Result<&Shell> {

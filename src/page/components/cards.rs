@@ -3,48 +3,13 @@
 use cliffscope_core::Fact;
 use cliffscope_core::text::{count, value};
 use cliffscope_figures::Ink;
-use cliffscope_study::{Entry, Export, List, Member, Step};
+use cliffscope_study::{Entry, Export, List, Member, Query, Step};
 use cliffscope_web::protocol::{Answer, Question};
-use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
+use super::{Search, answer_to};
 use crate::study::Study;
 use crate::theme;
-
-/// Milliseconds without a change before a question is put, so that a drag draws no structures.
-const CALM: u32 = 60;
-
-/// The entries that the worker gives for `question`: a total, and some of them.
-///
-/// They are `None` from any change until its answer, and while `step` is outdated.
-pub fn answer_to(
-    step: Step,
-    question: Signal<Option<Question>>,
-) -> ReadSignal<Option<(usize, Vec<Entry>)>> {
-    let study = Study::current();
-    let (answer, set_answer) = signal(None);
-    let is_fresh = Memo::new(move |_| study.is_fresh(step));
-    let question = Memo::new(move |_| question.get().filter(|_| is_fresh.get()));
-    let asked = StoredValue::new(0);
-    Effect::new(move || {
-        study.track_view(step);
-        asked.update_value(|asked| *asked += 1);
-        let (own, question) = (asked.get_value(), question.get());
-        let is_latest = move || asked.try_get_value() == Some(own);
-        set_answer.set(None);
-        spawn_local(async move {
-            TimeoutFuture::new(CALM).await;
-            if let Some(question) = question.filter(|_| is_latest())
-                && let Some(Answer::Entries { total, entries }) = study.ask(question).await
-                && is_latest()
-            {
-                set_answer.set(Some((total, entries)));
-            }
-        });
-    });
-    answer
-}
 
 /// How a list's entries are set out.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,39 +29,69 @@ pub fn EntryList(
     let study = Study::current();
     let list = Memo::new(move |_| list.get());
     let (class, take) = (move || shape(list.get().1).0, move || shape(list.get().1).1);
-    let skip = RwSignal::new(0);
+    let (skip, query) = (RwSignal::new(0), RwSignal::new(Query::default()));
+    let kind = Memo::new(move |_| list.get().2);
+    Effect::new(move || {
+        kind.track();
+        query.write().sort = None;
+    });
     Effect::new(move || {
         study.track_view(step);
         list.track();
+        query.track();
         skip.set(0);
     });
     let question = move || {
         Some(Question::Entries {
             list: list.get().0,
+            query: query.get(),
             skip: skip.get(),
             take: take(),
         })
     };
     let answer = answer_to(step, Signal::derive(question));
+    let page = Memo::new(move |_| match answer.get()? {
+        Ok(Answer::Entries { total, entries, .. }) => Some((total, entries)),
+        _ => Some((0, Vec::new())),
+    });
     let total = Memo::new(move |last| {
-        answer
-            .read()
+        page.read()
             .as_ref()
-            .map(|a| a.0)
+            .map(|own| own.0)
             .or(last.copied())
             .unwrap_or(0)
     });
+    let columns = Memo::new(move |last| {
+        let first = page.read().as_ref().and_then(|own| own.1.first().cloned());
+        let columns = |own: Entry| {
+            let facts = own.facts.into_iter().map(|own| own.0);
+            let usual = Query::COLUMNS
+                .into_iter()
+                .filter(|_| !own.members.is_empty());
+            Vec::from_iter(facts.chain(usual.map(String::from)))
+        };
+        first.map(columns).or(last.cloned()).unwrap_or_default()
+    });
+    let is_long = Memo::new(move |last| last == Some(&true) || total.get() > take());
     let cards = move || {
-        let entries = answer.get().map(|answer| answer.1).unwrap_or_default();
-        entries
+        page.get()
             .into_iter()
+            .flat_map(|own| own.1)
             .map(|entry| view! { <li><Card entry /></li> })
             .collect_view()
     };
+    let nothing = move || match answer.get()? {
+        Err(error) => Some(error.to_string()),
+        _ if total.get() > 0 => None,
+        _ if query.read().search.is_empty() => Some("There are none.".into()),
+        _ => Some("Nothing matches this search.".into()),
+    };
     view! {
-        <Pager skip take=Signal::derive(take) total is_ready=Signal::derive(move || answer.read().is_some())
-            turn=move |to| skip.set(to) save=move || study.export(Export::List(list.get().0), list.get().2) />
-        <ul class=class aria-busy=move || answer.read().is_none().to_string()>{cards}</ul>
+        <Pager skip take=Signal::derive(take) total is_ready=Signal::derive(move || page.read().is_some())
+            turn=move |to| skip.set(to) save=move || study.export(Export::List(list.get().0, query.get()), list.get().2) />
+        <Show when=move || is_long.get()><Search query columns /></Show>
+        {move || nothing().map(|text| view! { <p class="empty">{text}</p> })}
+        <ul class=class aria-busy=move || page.read().is_none().to_string()>{cards}</ul>
     }
 }
 

@@ -1,8 +1,8 @@
 //! A figure on a canvas. Pointing at a dot shows its molecules; dragging a box selects.
 
 use cliffscope_figures::{Dot, Figure, Placement, Region, Theme};
-use cliffscope_study::List;
-use cliffscope_web::protocol::Question;
+use cliffscope_study::{List, Query};
+use cliffscope_web::protocol::{Answer, Question};
 use leptos::prelude::*;
 use leptos::{ev, html};
 use plotters_canvas::CanvasBackend;
@@ -10,13 +10,14 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{HtmlCanvasElement, ResizeObserver};
 
-use super::cards::{Card, answer_to};
+use super::{Card, DataTable, Modal, answer_to, defined};
 use crate::study::Study;
 use crate::{download, theme};
 
 /// Sizes in CSS pixels.
 const REACH: f64 = 12.0;
 const SMALLEST_BOX: f64 = 5.0;
+const NARROWEST: f64 = 360.0;
 const SAVED_SIZE: [f64; 2] = [640.0, 440.0];
 const PNG_SCALE: f64 = 3.0;
 
@@ -49,6 +50,9 @@ pub fn Chart(
     /// Says which figure this is, among several with one title.
     #[prop(optional)]
     of: &'static str,
+    /// How many times as large its text and marks are drawn, where there is room.
+    #[prop(default = 1.0)]
+    zoom: f64,
 ) -> impl IntoView {
     let (study, theme) = (Study::current(), theme::current());
     let figure = Memo::new(move |_| figure.get());
@@ -62,13 +66,16 @@ pub fn Chart(
     Effect::new(move || {
         let scale = window().device_pixel_ratio().max(1.0);
         let drawn = || {
-            paint(
+            let size = size.get()?;
+            let zoom = zoom.min(size[0] / NARROWEST).max(1.0);
+            let drawn = paint(
                 figure.read().as_ref()?,
                 canvas.get()?,
-                size.get()?,
+                size.map(|own| own / zoom),
                 theme.get(),
-                scale,
-            )
+                scale * zoom,
+            );
+            Some(drawn?.zoomed(zoom))
         };
         placement.set(drawn());
         pointed.set(None);
@@ -132,19 +139,33 @@ pub fn Chart(
     let question = Signal::derive(move || {
         pointed.get().map(|dot| Question::Entries {
             list: List::Dot(dot.subject),
+            query: Query::default(),
             skip: 0,
             take: 1,
         })
     });
-    let described = answer_to(study.step.get_untracked(), question);
+    let step = study.step.get_untracked();
+    let (described, shows_table) = (answer_to(step, question), RwSignal::new(false));
+    let table = Signal::derive(move || {
+        shows_table
+            .get()
+            .then(|| Some(Question::Table(figure.get()?.into())))
+            .flatten()
+    });
+    let table = answer_to(step, table);
+    let sheet = Signal::derive(move || match table.get()? {
+        Ok(Answer::Table(sheet)) => Some(sheet),
+        _ => None,
+    });
     let tooltip = move || {
         let [x, y] = placement.get()?.pixel(pointed.get()?.at);
         let frame = canvas.get()?.get_bounding_client_rect();
         let is_low = frame.top() + y > window().inner_height().ok()?.as_f64()? / 2.0;
         let style = format!("--x:{}px;--y:{}px", frame.left() + x, frame.top() + y);
-        let card = described
-            .get()
-            .and_then(|(_, entries)| entries.into_iter().next());
+        let card = match described.get() {
+            Some(Ok(Answer::Entries { entries, .. })) => entries.into_iter().next(),
+            _ => None,
+        };
         Some(view! {
             <div class="pointed" style=format!("left:{x}px;top:{y}px")></div>
             {card.map(|entry| view! { <div class="tooltip" role="tooltip" class:above=is_low style=style><Card entry /></div> })}
@@ -159,6 +180,7 @@ pub fn Chart(
             .cloned()
             .unwrap_or_default()
     };
+    let caption = Memo::new(move |_| text(|figure| &figure.caption));
     let name = move || {
         [of, &text(|figure| &figure.title)]
             .join(" ")
@@ -180,15 +202,20 @@ pub fn Chart(
         <figure class="panel">
             <header>
                 <h3>{move || text(|figure| &figure.title)}</h3>
+                <button class="quiet" aria-label=move || format!("Table of “{}”", name()) on:click=move |_| shows_table.set(true)>"Table"</button>
                 {[save("SVG", save_svg), save("PNG", save_png)]}
             </header>
             <div class="plot" class:brushable=brush.is_some()>
                 <canvas node_ref=canvas role="img" aria-label=name on:pointerdown=press on:pointermove=hover
                     on:pointerup=release on:pointerleave=leave on:pointercancel=leave></canvas>
+                <Show when=move || figure.read().as_ref().is_some_and(Figure::is_blank)>
+                    <p class="empty">"Too few molecules for this figure."</p>
+                </Show>
                 {selection}
                 {tooltip}
             </div>
-            <figcaption class="caption">{move || text(|figure| &figure.caption)}</figcaption>
+            <Modal title="The figure’s data" is_open=shows_table is_wide=true><DataTable sheet /></Modal>
+            <figcaption class="caption">{move || defined(&caption.read())}</figcaption>
         </figure>
     }
 }

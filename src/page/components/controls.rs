@@ -60,7 +60,7 @@ pub fn Slider(
         Err(_) => waiting.notify(),
     };
     view! {
-        <div class="control slider" title=hint>
+        <div class="control slider" data-hint=hint>
             <label>
                 <span>{label}</span>
                 <input type="range" min=range[0] max=range[1] step="0.01" prop:value=value
@@ -102,7 +102,7 @@ pub fn NumberInput(
             .unwrap_or_default()
     };
     view! {
-        <label class="control" title=hint>
+        <label class="control" data-hint=hint>
             <span>{label}</span>
             <input type="number" step="any" min="0" placeholder=placeholder prop:value=value
                 on:change=move |event| set.run(event_target_value(&event).parse().ok()) />
@@ -142,7 +142,7 @@ pub fn Checkbox(
 ) -> impl IntoView {
     let study = Study::current();
     view! {
-        <label class="checkbox" title=hint>
+        <label class="checkbox" data-hint=hint>
             <input type="checkbox" prop:checked=move || *field(&mut study.settings())
                 on:change=move |event| study.edit(|settings| *field(settings) = event_target_checked(&event)) />
             {label}

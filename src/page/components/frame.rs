@@ -4,6 +4,7 @@ use cliffscope_core::{Candidate, DecimalMark, Error, Named, SplitMethod};
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
+use super::defined;
 use crate::study::{Status, Study};
 
 /// A step's finding, then its `controls`, then its results while there are any.
@@ -17,7 +18,7 @@ pub fn StepFrame(
     let study = Study::current();
     let is_busy = Memo::new(move |_| !study.is_fresh(step));
     let has_view = Memo::new(move |_| study.has_view(step));
-    let headline = move || {
+    let headline = Memo::new(move |_| {
         finding.get().unwrap_or_else(|| match study.status.get() {
             Status::Working | Status::Done => "Working…".into(),
             Status::Stopped => "Stopped. What was finished is kept.".into(),
@@ -25,13 +26,13 @@ pub fn StepFrame(
             Status::Failed(error) => error.to_string(),
             Status::Broken(message) => message,
         })
-    };
+    });
     let has_failed = move || {
         !has_view.get() && matches!(study.status.get(), Status::Failed(_) | Status::Broken(_))
     };
     let busy = move || (is_busy.get() && study.status.get() == Status::Working).to_string();
     view! {
-        <h2 class="finding" class:refusal=has_failed aria-live="polite" aria-busy=busy>{headline}</h2>
+        <h2 class="finding" class:refusal=has_failed aria-live="polite" aria-busy=busy>{move || defined(&headline.read())}</h2>
         {move || (!has_view.get()).then(|| remedy(study, step))}
         <div class="controls">{controls}</div>
         <div class="results" aria-busy=busy inert=is_busy>
@@ -59,7 +60,7 @@ fn remedy(study: Study, step: Step) -> AnyView {
         )
     };
     let go_to = |other: Step| {
-        let label = format!("Go to {}", crate::steps::title(other));
+        let label = format!("Go to {}", other.label());
         (other < step).then(|| button(label, Box::new(move || study.step.set(other))))
     };
     let buttons: Vec<_> = match study.status.get() {
@@ -80,7 +81,7 @@ fn remedy(study: Study, step: Step) -> AnyView {
             )]
         }
         Status::Failed(_) if study.columns.read().names.is_empty() => Vec::new(),
-        Status::Failed(_) => Step::ALL
+        Status::Failed(_) => Step::COMPUTED
             .into_iter()
             .find(|&s| !study.is_fresh(s))
             .and_then(go_to)

@@ -1,12 +1,17 @@
 //! A table of figures, which saves as CSV, Markdown or LaTeX.
 
 use cliffscope_core::Named;
+use cliffscope_core::text::count;
 use cliffscope_figures::Ink;
 use cliffscope_study::{Cell, Markup, Sheet};
 use leptos::prelude::*;
 
+use super::defined;
 use crate::study::Study;
 use crate::{download, theme};
+
+/// A longer table shows so many rows more at a time.
+const ROWS: usize = 200;
 
 #[component]
 pub fn DataTable(
@@ -42,25 +47,31 @@ pub fn DataTable(
         let heading = cells.next();
         view! { <tr><th scope="row">{heading}</th>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
     };
+    let shown = RwSignal::new(ROWS);
     move || {
         let sheet = sheet.get()?;
+        let all = StoredValue::new(sheet.rows.clone());
+        let hidden = move || all.read_value().len().saturating_sub(shown.get());
         let (note, title) = (sheet.caption(), sheet.title);
         let header = sheet
             .header
             .into_iter()
-            .map(|name| view! { <th scope="col">{name}</th> });
+            .map(|name| view! { <th scope="col">{defined(&name)}</th> });
         Some(view! {
             <section class="panel">
                 <header>
                     <h3>{title.clone()}</h3>
                     {Markup::OPTIONS.iter().map(|own| button(&title, own)).collect_view()}
                 </header>
-                <div class="scrolls" tabindex="0">
+                <div class="scrolls" tabindex="0" role="group" aria-label=title.clone()>
                     <table aria-label=title.clone()>
                         <thead><tr>{header.collect_view()}</tr></thead>
-                        <tbody>{sheet.rows.into_iter().map(row).collect_view()}</tbody>
+                        <tbody>{move || all.read_value().iter().take(shown.get()).cloned().map(row).collect_view()}</tbody>
                     </table>
                 </div>
+                <Show when=move || { hidden() > 0 }>
+                    <p><button on:click=move |_| *shown.write() += ROWS>"Show more (" {move || count(hidden())} " left)"</button></p>
+                </Show>
                 <p class="caption">{note}</p>
             </section>
         })

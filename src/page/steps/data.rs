@@ -6,12 +6,12 @@ use cliffscope_study::{Cell, List, Sheet, Step};
 use leptos::prelude::*;
 
 use crate::components::{
-    Chart, Checkbox, DataTable, EntryList, Layout, Notes, Select, StepFrame, Tabs, named_select,
+    Chart, Checkbox, DataTable, EntryList, Layout, MoleculeTable, Notes, Select, StepFrame, Tabs,
+    named_select,
 };
 use crate::study::Study;
 
-const LISTS: [(List, Layout, &str); 3] = [
-    (List::Molecules, Layout::Molecules, "molecules.csv"),
+const LISTS: [(List, Layout, &str); 2] = [
     (List::Skipped, Layout::Lines, "skipped.csv"),
     (List::Replicates, Layout::Molecules, "replicates.csv"),
 ];
@@ -234,7 +234,9 @@ fn Rows() -> impl IntoView {
     view! {
         <section class="panel listing">
             <Tabs label="List" names=Signal::derive(move || names.get().unwrap_or_default()) chosen />
-            <EntryList step=Step::Data list=Signal::derive(move || LISTS[chosen.get()]) />
+            <Show when=move || { chosen.get() > 0 } fallback=|| view! { <MoleculeTable /> }>
+                <EntryList step=Step::Data list=Signal::derive(move || LISTS[chosen.get().max(1) - 1]) />
+            </Show>
         </section>
     }
 }

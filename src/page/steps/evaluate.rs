@@ -64,7 +64,7 @@ fn controls() -> AnyView {
     });
     view! {
         <Show when=move || { names.read().0.len() > 1 }>
-            <Select label="Compare with" options value choose=move |name| study.compare_with(name) />
+            <Select label="Compare with" options value choose=move |name| study.compare_with(Some(name)) />
         </Show>
         {named_select("Group test molecules by", |s| &mut s.grouping)}
         <Components />

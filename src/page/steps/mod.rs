@@ -11,19 +11,11 @@ mod train;
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
-pub fn title(step: Step) -> &'static str {
-    match step {
-        Step::Data => "Data",
-        Step::Cliffs => "Cliffs",
-        Step::Split => "Split",
-        Step::Train => "Train",
-        Step::Evaluate => "Evaluate",
-        Step::Audit => "Audit",
-    }
-}
+pub use train::{Progress, curves};
 
 pub fn view(step: Step) -> AnyView {
     match step {
+        Step::Learn => ().into_any(),
         Step::Data => view! { <data::Data /> }.into_any(),
         Step::Cliffs => view! { <cliffs::Cliffs /> }.into_any(),
         Step::Split => view! { <split::Splits /> }.into_any(),

@@ -1,6 +1,7 @@
 //! A study's files: opening them, adding to them, and handing them to the worker.
 
 use cliffscope_core::{Role, Settings, Table};
+use cliffscope_study::stored::{Basis, FileCard};
 use cliffscope_study::{Columns, File, Step};
 use cliffscope_web::protocol::Request;
 use gloo_file::Blob;
@@ -24,14 +25,16 @@ pub struct Attached {
     pub blob: Blob,
     /// `None` until the worker has guessed it, or the user has said it.
     pub role: Option<Role>,
+    /// `None` until the worker has read it.
+    pub checksum: Option<String>,
 }
 
 /// Files with their settings, to come back to.
 #[derive(Clone)]
 pub struct Origin {
     pub source: Source,
-    settings: Settings,
-    files: Vec<Attached>,
+    pub settings: Settings,
+    pub files: Vec<Attached>,
 }
 
 impl Attached {
@@ -40,6 +43,7 @@ impl Attached {
             name,
             blob,
             role: None,
+            checksum: None,
         }
     }
 
@@ -63,7 +67,27 @@ impl Attached {
 
 impl Origin {
     pub fn is_same(&self, other: &Self) -> bool {
-        self.files == other.files && self.settings == other.settings
+        self.basis() == other.basis()
+    }
+
+    /// `None` until the worker has read every file.
+    pub fn basis(&self) -> Option<Basis> {
+        let card = |own: &Attached| {
+            Some(FileCard {
+                name: own.name.clone(),
+                role: own.role?,
+                checksum: own.checksum.clone()?,
+            })
+        };
+        let is_example = self.source.example.is_some();
+        let files = self.files.iter().map(card).collect::<Option<Vec<_>>>();
+        let files = files.or((is_example && self.files.len() == 1).then(Vec::new))?;
+        (is_example || !files.is_empty()).then(|| Basis {
+            name: self.source.name.clone(),
+            is_example,
+            files,
+            settings: self.settings.clone(),
+        })
     }
 }
 
@@ -77,6 +101,9 @@ impl Study {
     }
 
     pub fn open_files(self, files: Vec<Attached>) {
+        if self.step.get_untracked() == Step::Learn {
+            self.step.set(Step::Cliffs);
+        }
         let name = files
             .first()
             .map(|own| own.name.clone())
@@ -123,17 +150,25 @@ impl Study {
         self.open(origin.source, origin.settings, origin.files);
     }
 
-    pub(super) fn origin(self) -> Origin {
+    pub fn origin(self) -> Origin {
+        untrack(|| self.tracked_origin())
+    }
+
+    pub fn tracked_origin(self) -> Origin {
         Origin {
-            source: self.source.get_untracked(),
-            settings: self.settings.get_untracked(),
-            files: self.files.get_untracked(),
+            source: self.source.get(),
+            settings: self.settings.get(),
+            files: self.files.get(),
         }
+    }
+
+    pub fn worker_has_files(self) -> bool {
+        self.link.with_value(|link| link.worker_has_file)
     }
 
     /// Goes on after a stop, or starts again after a failure.
     pub fn resume(self) {
-        match self.link.with_value(|link| link.worker_has_file) {
+        match self.worker_has_files() {
             true => self.analyse(),
             false => self.return_to(self.origin()),
         }
@@ -166,6 +201,14 @@ impl Study {
                 _ if self.link.with_value(|link| link.opened) != opened => {}
                 Err(message) => self.end(Status::Broken(message)),
                 Ok(contents) => {
+                    // A file on disk may change or go, and the study must not.
+                    for (file, content) in files
+                        .iter_mut()
+                        .zip(&contents)
+                        .filter(|own| own.0.checksum.is_none())
+                    {
+                        file.blob = Blob::new(content.bytes.as_slice());
+                    }
                     self.send(Request::Open(contents));
                     self.files.set(files);
                     self.link.update_value(|link| link.worker_has_file = true);
@@ -180,10 +223,9 @@ impl Study {
     /// Once a file's role has been guessed it stays, whatever is added later.
     pub(super) fn show_columns(self, columns: Columns) {
         let mut files = self.files.get_untracked();
-        files
-            .iter_mut()
-            .zip(&columns.roles)
-            .for_each(|(file, &role)| file.role = Some(role));
+        for (file, (role, checksum)) in files.iter_mut().zip(columns.files.clone()) {
+            (file.role, file.checksum) = (Some(role), Some(checksum));
+        }
         let is_data = |own: &&Attached| {
             matches!(
                 own.role,

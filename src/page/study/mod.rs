@@ -5,7 +5,7 @@ mod files;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cliffscope_core::{Error, Settings, SplitMethod};
+use cliffscope_core::{Error, Named, Settings, SplitMethod};
 use cliffscope_learn::{Run, Setup};
 use cliffscope_study::{
     AuditView, CliffView, Columns, DataView, EvaluationView, Export, Place, SplitsView, Step,
@@ -83,6 +83,8 @@ pub struct Study {
     pub splits: Slot<SplitsView>,
     pub evaluation: Slot<EvaluationView>,
     pub audit: Slot<AuditView>,
+    /// The series that the others are compared with, where the user has named one.
+    pub baseline: RwSignal<Option<String>>,
     /// Kept to start a new worker with.
     pub files: RwSignal<Vec<Attached>, LocalStorage>,
     settings: RwSignal<Settings>,
@@ -97,7 +99,7 @@ struct Link {
     /// Rises with every order, so that replies to older ones are known.
     revision: u32,
     /// The revision that each step's view answered.
-    answered: [u32; Step::ALL.len()],
+    answered: [u32; Step::OPTIONS.len()],
     /// Counts the files opened, so that a slow one cannot replace a later one.
     opened: u32,
     /// The last step that the running order computes.
@@ -106,7 +108,6 @@ struct Link {
     /// As in [`Order`].
     tasks: Vec<(Setup, Place)>,
     runs: Vec<(u64, Arc<Run>)>,
-    baseline: Option<String>,
     /// Who waits for `tasks`.
     trainer: Option<oneshot::Sender<Prepared>>,
 }
@@ -124,6 +125,7 @@ impl Study {
             splits: Slot(RwSignal::default()),
             evaluation: Slot(RwSignal::default()),
             audit: Slot(RwSignal::default()),
+            baseline: RwSignal::default(),
             files: RwSignal::new_local(Vec::new()),
             settings: RwSignal::default(),
             outdated: RwSignal::new(Some(Step::Data)),
@@ -132,11 +134,11 @@ impl Study {
         // A worker's uncaught error, such as running out of memory, surfaces on the window.
         window_event_listener(leptos::ev::error, move |event| {
             let script = event.filename();
-            if script
+            let is_in_worker = script
                 .rsplit('/')
                 .next()
-                .is_some_and(|name| name.starts_with("analysis"))
-            {
+                .is_some_and(|name| name.starts_with("analysis"));
+            if is_in_worker || event.message().contains("the analysis code") {
                 study
                     .link
                     .update_value(|link| (link.engine, link.worker_has_file) = (None, false));
@@ -192,6 +194,7 @@ impl Study {
     /// Whether a step has a view to show, be it fresh or not.
     pub fn has_view(self, step: Step) -> bool {
         match step {
+            Step::Learn => true,
             Step::Data => self.data.get().is_some(),
             Step::Cliffs => self.cliffs.get().is_some(),
             Step::Split | Step::Train => self.splits.get().is_some(),
@@ -227,17 +230,19 @@ impl Study {
         }
     }
 
-    pub fn compare_with(self, baseline: String) {
-        self.link.write_value().baseline = Some(baseline);
-        self.redo(Step::Evaluate);
+    pub fn compare_with(self, baseline: Option<String>) {
+        if self.baseline.get_untracked() != baseline {
+            self.baseline.set(baseline);
+            self.redo(Step::Evaluate);
+        }
     }
 
     /// A task for each setup and split; `None` if the analysis is stopped first.
     pub async fn prepare(self, tasks: Vec<(Setup, Place)>) -> Option<Prepared> {
         let (trainer, prepared) = oneshot::channel();
-        self.link.update_value(|link| {
-            (link.tasks, link.trainer, link.baseline) = (tasks, Some(trainer), None)
-        });
+        self.link
+            .update_value(|link| (link.tasks, link.trainer) = (tasks, Some(trainer)));
+        self.baseline.set(None);
         self.redo(Step::Evaluate);
         prepared.await.ok()
     }
@@ -299,7 +304,7 @@ impl Study {
             helpers: cores() - 1,
             tasks: link.tasks.clone(),
             runs: link.runs.clone(),
-            baseline: link.baseline.clone(),
+            baseline: self.baseline.get_untracked(),
         });
         self.send(Request::Analyse(Box::new(order)));
         self.status.set(Status::Working);
@@ -314,6 +319,7 @@ impl Study {
                 && answered[step as usize] < revision
             {
                 match step {
+                    Step::Learn => {}
                     Step::Data => self.data.0.set(None),
                     Step::Cliffs => self.cliffs.0.set(None),
                     Step::Split | Step::Train => self.splits.0.set(None),
@@ -355,15 +361,12 @@ impl Study {
     }
 
     /// The worker's answer, from its results as they are now.
-    pub async fn ask(self, question: Question) -> Option<Answer> {
+    pub async fn try_ask(self, question: Question) -> Result<Answer, Error> {
+        let ended = || Error::Device("The analysis has ended. Press “Try again” first.".into());
         let answer = self
             .link
-            .with_value(|link| link.engine.as_ref().map(|e| e.ask(question)))?;
-        answer
-            .await
-            .ok()?
-            .inspect_err(|error| leptos::logging::warn!("{error}"))
-            .ok()
+            .with_value(|link| link.engine.as_ref().map(|own| own.ask(question)));
+        answer.ok_or_else(ended)?.await.map_err(|_| ended())?
     }
 
     /// The name for a download: the table's own, with `ending`.
@@ -379,7 +382,7 @@ impl Study {
     pub fn export(self, export: Export, ending: &str) {
         let name = self.file_name(ending);
         spawn_local(async move {
-            if let Some(Answer::File(content)) = self.ask(Question::File(export)).await {
+            if let Ok(Answer::File(content)) = self.try_ask(Question::File(export)).await {
                 download::text(&name, &content);
             }
         });

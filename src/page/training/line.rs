@@ -35,8 +35,8 @@ impl Line {
     pub fn start() -> Result<Self> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let worker =
-            Worker::new_with_options("training_loader.js", &options).map_err(|_| unloadable())?;
+        let worker = Worker::new_with_options(&cliffscope_web::assets::training_worker(), &options)
+            .map_err(|_| unloadable())?;
         let (sender, messages) = mpsc::unbounded();
         let failures = sender.clone();
         let on_message = EventListener::new(&worker, "message", move |event| {

@@ -1,6 +1,5 @@
 //! The study's runs: those that are finished, and those under way.
 
-mod form;
 mod line;
 mod predicting;
 mod queue;
@@ -9,19 +8,18 @@ use std::sync::Arc;
 
 use cliffscope_core::{Error, Result};
 use cliffscope_learn::{Epoch, Plan, Run, Setup};
-use cliffscope_study::{Place, Step};
+use cliffscope_study::stored::RunCard;
+use cliffscope_study::{Form, Job, Place, Step};
 use cliffscope_web::training_protocol::{DeviceView, Reply, Request};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::study::{Origin, Study};
-pub use form::Form;
-use form::Job;
 use line::Line;
 pub use predicting::{ModelFile, Predicting};
 
-/// Leaving the page is confirmed first, where it would lose more seconds of training than this.
+/// Leaving the page is confirmed first, where it would end more seconds of training than this.
 const WORTH_A_WARNING: f64 = 30.0;
 
 /// The bytes that one run may take, and all of them together. WebAssembly has 4 GB in a worker.
@@ -36,7 +34,33 @@ pub struct Kept {
     /// The saved model.
     pub file: Arc<[u8]>,
     pub origin: Origin,
-    digest: u64,
+    pub digest: u64,
+    /// In milliseconds since 1970.
+    pub finished: f64,
+    /// Its split in Chemprop's format, unless that is stored already.
+    pub sets: Option<Arc<str>>,
+}
+
+impl Kept {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.digest == other.digest && self.run.plan == other.run.plan
+    }
+
+    pub fn card(&self) -> Option<RunCard> {
+        let Self {
+            place,
+            digest,
+            finished,
+            ..
+        } = *self;
+        Some(RunCard {
+            basis: self.origin.basis()?,
+            place,
+            digest,
+            finished,
+            run: Arc::clone(&self.run),
+        })
+    }
 }
 
 /// A run under way.
@@ -100,13 +124,8 @@ impl Training {
             study,
         };
         window_event_listener(leptos::ev::beforeunload, move |event| {
-            let seconds: f64 = training
-                .kept
-                .read_untracked()
-                .iter()
-                .map(|own| own.run.seconds)
-                .sum();
-            if seconds > WORTH_A_WARNING {
+            if matches!(&*training.phase.read_untracked(), Phase::Running(own) if js_sys::Date::now() - own.started > 1000.0 * WORTH_A_WARNING)
+            {
                 event.prevent_default();
             }
         });
@@ -244,9 +263,34 @@ impl Training {
 
     /// Deletes the runs of one setup on the splits on show.
     pub fn remove(self, setup: Setup) {
-        let stays =
-            |own: &Kept| own.run.plan.setup != setup || !untrack(|| self.is_current(own.digest));
-        self.kept.update(|kept| kept.retain(stays));
+        self.forget(|own| own.run.plan.setup == setup && untrack(|| self.is_current(own.digest)));
+    }
+
+    pub fn forget(self, is_gone: impl Fn(&Kept) -> bool) {
+        self.kept.update(|kept| kept.retain(|own| !is_gone(own)));
         self.evaluate();
+    }
+
+    /// Every finished run, of any table or split.
+    pub fn all(self) -> Vec<Kept> {
+        self.kept.get()
+    }
+
+    /// Takes in runs that were made before, or in another tab.
+    pub fn adopt(self, mut runs: Vec<Kept>) {
+        runs.retain(|run| {
+            !self
+                .kept
+                .read_untracked()
+                .iter()
+                .any(|own| own.is_same(run))
+        });
+        if !runs.is_empty() {
+            self.kept.update(|kept| {
+                kept.append(&mut runs);
+                kept.sort_by(|a, b| a.finished.total_cmp(&b.finished));
+            });
+            self.evaluate();
+        }
     }
 }

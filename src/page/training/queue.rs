@@ -5,14 +5,13 @@ use std::collections::VecDeque;
 
 use cliffscope_core::Result;
 use cliffscope_learn::{Plan, Setup};
-use cliffscope_study::Place;
+use cliffscope_study::{Job, Place};
 use cliffscope_web::protocol::PackedTask;
 use cliffscope_web::training_protocol::{Reply, Request};
 use futures::future::try_join_all;
 use js_sys::Date;
 use leptos::prelude::*;
 
-use super::form::Job;
 use super::line::{Line, out_of_turn};
 use super::{ALL_MEMORY, Batch, Kept, Live, Phase, Training};
 use crate::study::{Origin, cores};
@@ -144,12 +143,20 @@ impl Training {
         };
         let is_long = run.seconds > LONG_RUN;
         let (run, file) = (run.into(), file.into_vec().into());
-        self.kept.write().push(Kept {
+        let (origin, sets) = (origin.clone(), Some(task.sets.as_str().into()));
+        let own = Kept {
             run,
             place,
             file,
-            origin: origin.clone(),
+            origin,
             digest,
+            finished: Date::now(),
+            sets,
+        };
+        // Another tab may have made it meanwhile.
+        self.kept.update(|kept| {
+            kept.retain(|other| !other.is_same(&own));
+            kept.push(own);
         });
         self.live.write().retain(|live| !is_own(live));
         if let Phase::Running(batch) = &mut *self.phase.write() {

@@ -2,6 +2,7 @@
 
 use cliffscope_core::{Lattice, Named};
 use cliffscope_learn::{Arm, DeviceChoice, Model};
+use cliffscope_study::Form;
 use cliffscope_study::Step;
 use leptos::prelude::*;
 
@@ -10,7 +11,7 @@ use super::numbers::{constants, pretraining, recipe};
 use super::progress::Progress;
 use crate::components::{NumberField, NumberInput, Select, named_select};
 use crate::study::Study;
-use crate::training::{Form, Training};
+use crate::training::Training;
 
 pub fn controls() -> AnyView {
     let (study, training) = (Study::current(), Training::current());
@@ -38,7 +39,7 @@ pub fn controls() -> AnyView {
             {move || arms(model.get(), |arm| !arm.name().contains('+'))}
         </fieldset>
         <Show when=move || model.get().has_seed()>
-            <label class="control" title="Each seed gives other initial weights and batches, alike for all arms">
+            <label class="control" data-hint="Each seed gives other initial weights and batches, alike for all arms">
                 <span>"Seeds"</span>
                 <input type="text" size="11" prop:value=move || form.read().seeds.clone()
                     on:input=move |event| form.write().seeds = event_target_value(&event) />
@@ -51,7 +52,7 @@ pub fn controls() -> AnyView {
                 "Start training"
             </button>
             <button disabled=cannot_start on:click=move |_| training.start(form.read().ablation(&study.places()))
-                title="The paper’s table 3: the chosen and the queued networks, or else mlp and dmpnn too, with base, fixed and adaptive">
+                data-hint="The paper’s table 3: the chosen and the queued networks, or else mlp and dmpnn too, with base, fixed and adaptive">
                 "Run the ablation"
             </button>
         </div>
@@ -60,7 +61,7 @@ pub fn controls() -> AnyView {
             <summary>"More settings"</summary>
             <div class="controls">
                 <label class="checkbox" style:display=move || if study.settings().folds.count.is_some() { "none" } else { "" }
-                    title="The first arm is trained on a second split too, to show what the first one uncovers">
+                    data-hint="The first arm is trained on a second split too, to show what the first one uncovers">
                     <input type="checkbox" prop:checked=move || form.read().also_control
                         on:change=move |event| form.write().also_control = event_target_checked(&event) />
                     "Also on " {move || study.method().control().phrase()}
@@ -102,7 +103,7 @@ fn Queue() -> impl IntoView {
         };
         let is_chosen = move || form.read().setup.model == model;
         view! {
-            <label class="checkbox" title=model.about()>
+            <label class="checkbox" data-hint=model.about()>
                 <input type="checkbox" disabled=is_chosen prop:checked=move || is_chosen() || form.read().others.contains(&model) on:change=toggle />
                 {name}
             </label>
@@ -156,7 +157,7 @@ fn arms(model: Model, is_shown: fn(Arm) -> bool) -> impl IntoView {
             arms.extend(event_target_checked(&event).then_some(arm));
         };
         view! {
-            <label class="checkbox" title=about>
+            <label class="checkbox" data-hint=about>
                 <input type="checkbox" prop:checked=move || form.read().arms.contains(&arm) on:change=toggle />
                 {name}
             </label>

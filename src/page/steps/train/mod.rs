@@ -8,13 +8,15 @@ mod progress;
 mod runs;
 
 use cliffscope_core::text::counted;
-use cliffscope_figures::training as figures;
-use cliffscope_study::{Step, sheets};
+use cliffscope_figures::{Figure, training as figures};
+use cliffscope_learn::Setup;
+use cliffscope_study::{Place, Step, sheets};
 use leptos::prelude::*;
 
 use crate::components::{Chart, DataTable, Notes, StepFrame, Tabs};
 use crate::study::Study;
-use crate::training::Training;
+use crate::training::{Kept, Training};
+pub use progress::Progress;
 
 #[component]
 pub fn Train() -> impl IntoView {
@@ -50,8 +52,15 @@ pub fn Train() -> impl IntoView {
         )
     });
     let notes = Signal::derive(move || {
-        let mut notes =
-            Vec::from_iter(training.runs().iter().flat_map(|own| own.run.notes.clone()));
+        let mut notes = Vec::new();
+        for Kept { run, place, .. } in training.runs() {
+            let plan = run.plan.to_string();
+            let name = match place == Place::Split(study.method()) {
+                true => plan.clone(),
+                false => format!("{plan}, {},", place.label()),
+            };
+            notes.extend(run.notes.iter().map(|own| own.replacen(&plan, &name, 1)));
+        }
         notes.sort();
         notes.dedup();
         Some(notes)
@@ -70,6 +79,21 @@ pub fn Train() -> impl IntoView {
     }
 }
 
+/// How a network's runs on the splits in use have learnt so far.
+pub fn curves(study: Study, training: Training, setup: Setup) -> Option<Vec<Figure>> {
+    let (finished, live) = (training.runs(), training.live());
+    let finished = finished
+        .iter()
+        .map(|own| (own.run.plan, own.place, &*own.run.history));
+    let all = finished.chain(live.iter().map(|own| (own.plan, own.place, &*own.history)));
+    let places = study.places();
+    let all =
+        all.filter(|own| own.0.setup == setup && places.contains(&own.1) && !own.2.is_empty());
+    let runs = Vec::from_iter(all.map(|own| (own.0.arm, own.2)));
+    let (epochs, data) = (setup.recipe?.epochs, study.data.get()?);
+    (!runs.is_empty()).then(|| figures::curves(&data.summary.target.label, epochs, &runs))
+}
+
 #[component]
 fn Curves() -> impl IntoView {
     let (study, training) = (Study::current(), Training::current());
@@ -80,21 +104,7 @@ fn Curves() -> impl IntoView {
     });
     let chosen = RwSignal::new(0);
     Effect::new(move || chosen.set(networks.read().len().saturating_sub(1)));
-    let curves = Memo::new(move |_| {
-        let shown = networks.read().get(chosen.get()).map(|own| own.1);
-        let (finished, live) = (training.runs(), training.live());
-        let finished = finished
-            .iter()
-            .map(|own| (own.run.plan, own.place, &*own.run.history));
-        let all = finished.chain(live.iter().map(|own| (own.plan, own.place, &*own.history)));
-        let places = study.places();
-        let all = all.filter(|own| {
-            Some(own.0.setup) == shown && places.contains(&own.1) && !own.2.is_empty()
-        });
-        let runs = Vec::from_iter(all.map(|own| (own.0.arm, own.2)));
-        let (epochs, data) = (shown?.recipe?.epochs, study.data.get()?);
-        (!runs.is_empty()).then(|| figures::curves(&data.summary.target.label, epochs, &runs))
-    });
+    let curves = Memo::new(move |_| curves(study, training, networks.read().get(chosen.get())?.1));
     let chart = move |position: usize| {
         let figure = Signal::derive(move || curves.read().as_ref()?.get(position).cloned());
         view! { <Chart figure /> }

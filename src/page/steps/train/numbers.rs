@@ -1,10 +1,11 @@
 //! The form's numbers: a network's size, and the constants of CliffLoss.
 
 use cliffscope_learn::Recipe;
+use cliffscope_study::Form;
 use leptos::prelude::*;
 
 use crate::components::NumberInput;
-use crate::training::{Form, Training};
+use crate::training::Training;
 
 /// A number of the form. `field` gives none where the model has no such setting.
 fn number<T: Number>(

@@ -120,7 +120,7 @@ pub fn Predict() -> impl IntoView {
                 <Show when=move || has_model.get() fallback=|| view! { <p>"Train a model above, or load one that you saved."</p> }>
                     <Select label="Model to use" options value=Signal::derive(move || position().to_string()) choose />
                     <Show when=move || about().is_none()>
-                        <button on:click=save title="A safetensors file. It lists the training molecules and their values.">"Save the model"</button>
+                        <button on:click=save data-hint="A safetensors file. It lists the training molecules and their values.">"Save the model"</button>
                     </Show>
                 </Show>
                 <FileButton label="Load a model" open=move |files| files.into_iter().for_each(|own| predicting.load(own.name, own.blob)) />
@@ -233,7 +233,7 @@ fn card(
                     {interval.map(|[low, high]| view! { <span>{format!("{:.0}% interval ", 100.0 * LEVEL)} <b>{number(low)} " to " {number(high)}</b></span> })}
                     {near_cliff.then(|| view! { <mark>"Near a cliff: take care"</mark> })}
                     {unsupported.then(|| view! { <mark>"No training molecule is similar"</mark> })}
-                    {shapeless.map(|cause| view! { <mark title=cause>"No conformer was found"</mark> })}
+                    {shapeless.map(|cause| view! { <mark data-hint=cause>"No conformer was found"</mark> })}
                 </p>
             </div>
             {nearest.into_iter().map(neighbour).collect_view()}

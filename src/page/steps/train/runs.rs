@@ -24,7 +24,7 @@ pub fn Runs() -> impl IntoView {
                     <strong>{name.clone()}</strong>
                     <span>{describe(&setup, &own)}</span>
                     {setup.model.is_network().then(|| view! {
-                        <button class="quiet" aria-label=format!("Save the epochs of {name} as CSV")
+                        <button class="quiet" aria-label=format!("Save the epochs as CSV: {name}")
                             on:click=move |_| save_epochs(study, training, setup)>"Epochs as CSV"</button>
                     })}
                     <button class="quiet" aria-label=format!("Delete the runs of {name}")
