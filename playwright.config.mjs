@@ -8,6 +8,6 @@ export default defineConfig({
   workers: 1,
   forbidOnly: true,
   reporter: "list",
-  use: { baseURL: SITE, viewport: { width: 1440, height: 900 }, launchOptions },
+  use: { baseURL: SITE, viewport: { width: 1440, height: 900 }, launchOptions, serviceWorkers: "block" },
   webServer: { command: serverCommand.join(" "), url: SITE },
 });

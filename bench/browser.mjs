@@ -29,7 +29,7 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
  * @param {{ oneWorker?: boolean }} options
  */
 export async function open(browser, { oneWorker = false } = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
   if (oneWorker) {
     await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }));
   }

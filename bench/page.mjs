@@ -83,8 +83,10 @@ async function timeRdkit(smiles) {
 export async function visit(_data, browser) {
   const [times, files] = [/** @type {number[]} */ ([]), /** @type {Set<string>} */ (new Set())];
   for (let run = 0; run < 5; run++) {
-    const page = await browser.newPage();
-    page.context().on("request", (request) => files.add(request.url().slice(SITE.length) || "index.html"));
+    const page = await browser.newPage({ serviceWorkers: "block" });
+    page.context().on("request", (request) => {
+      if (request.url().startsWith(SITE)) files.add(request.url().slice(SITE.length) || "index.html");
+    });
     await page.goto(SITE, { waitUntil: "commit" });
     const drawn = await page.waitForFunction(
       () => document.querySelector("canvas[width]") && performance.now(),

@@ -48,7 +48,7 @@ async function train(page) {
 async function epochsOf(page, model) {
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    press(page, `Save the epochs of ${model} as CSV`),
+    press(page, `Save the epochs as CSV: ${model}`),
   ]);
   const rows = records(readFileSync(await download.path()));
   return rows.map((row) => ({ validation: Number(row.validation), seconds: Number(row.seconds) }));

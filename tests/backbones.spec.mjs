@@ -19,7 +19,7 @@ test("the queue fills the paper's tables for its five backbones", async ({ user,
   const [, first] = await user.table("Tables 1 and 2");
   expect(first[0]).toBe("visnet base");
   const save = async (markup) =>
-    String(await user.download(`Save Tables 1 and 2: MAE by quartile as ${markup}`));
+    String(await user.download(`Save “Tables 1 and 2: MAE by quartile” as ${markup}`));
   expect(Number(records(await save("CSV"))[1].All)).toBeCloseTo(Number(first[6]), 2);
   expect(await save("Markdown")).toMatch(new RegExp(`\\| visnet base \\|.* ${first[6]} `));
   expect(await save("LaTeX")).toMatch(new RegExp(`visnet base &.* ${first[6]} `));

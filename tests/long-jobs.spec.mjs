@@ -97,13 +97,27 @@ test("a worker that dies gives a message, and the study goes on", async ({ user,
   await user.type("Cliff fraction, exact value", 0.2);
   const before = await user.finding.textContent();
   await expect(page.getByRole("status")).toBeHidden();
-  await page.workers()[0].evaluate(async () => {
-    const wasm = await (await import(new URL("analysis.js", location).href)).default();
+  const start = await page.locator("script[src]").evaluate((script) => script.src);
+  await page.workers()[0].evaluate(async (start) => {
+    const wasm = await (await import(new URL("analysis.js", start).href)).default();
     // More memory than any module can have.
     setTimeout(wasm.__wbindgen_malloc, 0, 0x7fff_fff0, 64);
-  });
+  }, start);
   await expect(user.finding).toContainText("The analysis ended unexpectedly");
   await expect.poll(() => page.workers()).toHaveLength(0);
   await user.press("Try again");
   await expect(user.finding).toHaveText(before);
+});
+
+test("a worker that cannot be loaded gives a message, and can be tried again", async ({
+  user,
+  page,
+  context,
+}) => {
+  await context.route("**/analysis_bg.wasm", (route) => route.abort(), { times: 1 });
+  page.removeAllListeners("pageerror");
+  await page.reload();
+  await expect(user.finding).toContainText("the analysis code could not be loaded");
+  await user.press("Try again");
+  await expect(user.finding).toContainText("cliffs among");
 });

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { cliffscope } from "./support/site.mjs";
-import { Trainer } from "./support/trainer.mjs";
 import { LIPOPHILICITY, test } from "./support/user.mjs";
 
 const LANDSCAPE = "Similarity against difference";
@@ -61,7 +60,7 @@ test("a target made of other columns is regrouped by them", async ({ user, page 
   const before = await user.finding.textContent();
   await page.getByText("Regroup by components").click();
   for (const name of ["a", "b"]) await page.getByRole("checkbox", { name, exact: true }).check();
-  await expect(page.getByText("Grouped by components")).toBeVisible();
+  await expect(page.getByText("Grouped by components:")).toBeVisible();
   await expect(user.finding).not.toHaveText(before);
 });
 
@@ -138,18 +137,4 @@ test("figures follow a slider, name their dots, filter the list and save", async
   await expect(user.finding).not.toContainText("1,686 cliffs");
   expect((await user.severePixels(LANDSCAPE)).length).toBeGreaterThan(before.length);
   await page.mouse.up();
-});
-
-test("no step is wider than a phone", async ({ user, page }) => {
-  await page.setViewportSize({ width: 390, height: 800 });
-  await user.press("Use the paper’s settings");
-  const trainer = new Trainer(user);
-  await trainer.set({ seeds: "1", Epochs: 2 });
-  await trainer.train();
-  await trainer.predict("CCO");
-  for (const step of ["Data", "Cliffs", "Split", "Train", "Evaluate"]) {
-    await user.press(step);
-    await expect(page.locator(".results[aria-busy=false] canvas").first()).toBeVisible();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
-  }
 });

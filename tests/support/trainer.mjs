@@ -41,7 +41,7 @@ export class Trainer {
   }
 
   async epochs(name) {
-    return records(await this.user.download(`Save the epochs of ${name} as CSV`));
+    return records(await this.user.download(`Save the epochs as CSV: ${name}`));
   }
 
   async give(button, name, content) {

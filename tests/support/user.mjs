@@ -6,7 +6,7 @@ import { SITE } from "./site.mjs";
 
 export const LIPOPHILICITY = "public/examples/lipophilicity.csv";
 
-class User {
+export class User {
   constructor(page) {
     this.page = page;
     this.finding = page.locator("h2.finding[aria-busy=false]");
@@ -39,6 +39,20 @@ class User {
     await expect(this.finding).toBeVisible();
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
     return readFileSync(await download.path());
+  }
+
+  /** The link or the command that the page offers for its view. */
+  async shared(name) {
+    await expect(this.finding).toBeVisible();
+    await this.press("Share");
+    const text = await this.page.getByRole("group", { name, exact: true }).textContent();
+    await this.press("Close");
+    return text;
+  }
+
+  /** Waits until the browser's storage has all the work. */
+  stored() {
+    return expect(this.page.locator(".notices")).toHaveAttribute("aria-busy", "false");
   }
 
   /** The cells of a table's body, without their intervals. */
