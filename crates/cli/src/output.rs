@@ -58,6 +58,8 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         let mut file =
             tempfile::Builder::new().make_in(folder, |p| std::fs::File::create_new(p))?;
         file.write_all(content.as_ref())?;
+        // A full disk may show only now, and must not cost the file that is there.
+        file.as_file().sync_all()?;
         file.persist(path)?;
         Ok(())
     };

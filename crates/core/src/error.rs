@@ -81,11 +81,15 @@ pub enum Error {
     #[error("The table has more than {} {what}, which is the limit.", count(*limit))]
     TooLarge { what: String, limit: usize },
     #[error(
-        "More than {} pairs have a similarity of {threshold} or more, which is the limit. Raise \
-         the threshold.",
-        count(*limit)
+        "More than {} pairs have a similarity of {threshold} or more, which is the limit. {}",
+        count(*limit),
+        fitting.map_or("Too many fingerprints are identical: use counts, or merge replicates.".into(), |own| format!("A threshold of {own} would fit."))
     )]
-    TooManyPairs { threshold: f64, limit: usize },
+    TooManyPairs {
+        threshold: f64,
+        limit: usize,
+        fitting: Option<f64>,
+    },
     #[error("Column “{name}” holds no numbers, so it is no component of the target.")]
     NoComponent { name: String },
     #[error("{0}")]

@@ -62,7 +62,7 @@ pub use graph::Graph;
 pub use import::{Assignment, ImportedModel, Imports, Join, Role, SplitFile};
 pub use job::{Job, JobKind, PartRunner, Runner, Serial};
 pub use label_checks::{Suspect, suspects};
-pub use search::{Fingerprints, MAX_PAIRS, Neighbour, Pair, SimilarPairs, nearest};
+pub use search::{Fingerprints, Neighbour, Pair, SimilarPairs, max_pairs, nearest};
 pub use settings::{
     CliffSettings, Grouping, LabelSettings, MethodSettings, Named, Replicates, ScaffoldOrder,
     Settings, SeveritySettings, SplitMethod, SplitSettings, StructureSettings, require,

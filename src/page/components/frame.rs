@@ -70,6 +70,23 @@ fn remedy(study: Study, step: Step) -> AnyView {
         Status::Failed(Error::WhichDecimalMark { .. }) => {
             DecimalMark::OPTIONS.iter().map(mark).collect()
         }
+        Status::Failed(Error::TooManyPairs {
+            threshold,
+            fitting: Some(fitting),
+            ..
+        }) => {
+            // Clusters have a threshold of their own, which would fail next.
+            let raise = move || {
+                study.edit(|s| {
+                    for own in [&mut s.cliffs.threshold, &mut s.methods.cluster_threshold] {
+                        if *own <= threshold {
+                            *own = fitting;
+                        }
+                    }
+                })
+            };
+            vec![button(format!("Use τ = {fitting}"), Box::new(raise))]
+        }
         Status::Failed(Error::TooFewScaffolds { .. }) => {
             let by_cluster = move || study.edit(|s| s.methods.chosen = Some(SplitMethod::Cluster));
             vec![button("Split by clusters".into(), Box::new(by_cluster))]

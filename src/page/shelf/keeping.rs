@@ -38,7 +38,7 @@ impl Shelf {
             }
         });
         Effect::new(move |before: Option<BTreeSet<String>>| {
-            self.keep_runs(id.get(), before.unwrap_or_default())
+            self.keep_runs(before.unwrap_or_default())
         });
         Effect::new(move || self.keep_models());
         let is_preparing = Memo::new(move |_| self.training.phase.get() == Phase::Preparing);
@@ -75,44 +75,43 @@ impl Shelf {
         }
     }
 
+    /// The runs on show, as if they had been made from the open files. They may have come from another
+    /// table with the same molecules, whose other columns must not reach this study.
+    fn shown_runs(self) -> Vec<Kept> {
+        let origin = self.study.origin();
+        Vec::from_iter(self.training.runs().into_iter().map(|own| Kept {
+            origin: origin.clone(),
+            ..own
+        }))
+    }
+
     /// Keeps each run in its own study, and in the open one if it shows there. Those of `before`
     /// that are gone are deleted. It gives the paths of all.
-    fn keep_runs(self, open: Option<String>, before: BTreeSet<String>) -> BTreeSet<String> {
-        let (shown, mut paths) = (self.training.runs(), BTreeSet::new());
-        for run in self.training.all() {
+    fn keep_runs(self, before: BTreeSet<String>) -> BTreeSet<String> {
+        let mut paths = BTreeSet::new();
+        for run in [self.training.all(), self.shown_runs()].concat() {
             let Some(card) = run.card() else { continue };
-            let (path, is_shown) = (
-                card.path(),
-                shown.iter().any(|own: &Kept| own.is_same(&run)),
-            );
-            for id in [Some(card.basis.id()), open.clone().filter(|_| is_shown)]
-                .into_iter()
-                .flatten()
+            let (id, path) = (card.basis.id(), card.path());
+            if self.entries.get(&id, MANIFEST).is_none()
+                && let Some(view) = untrack(|| self.manifest())
             {
-                if self.entries.get(&id, MANIFEST).is_none() {
-                    let view = untrack(|| self.manifest());
-                    let other = |view: Manifest| Manifest {
+                match view.basis.id() == id {
+                    true => self.keep_manifest(&view),
+                    false => self.keep_manifest(&Manifest {
                         basis: card.basis.clone(),
                         step: Step::Train,
                         baseline: None,
                         ..view
-                    };
-                    match view.clone().filter(|own| own.basis.id() == id) {
-                        Some(_) => drop(untrack(|| self.keep_view())),
-                        None => view
-                            .map(other)
-                            .iter()
-                            .for_each(|own| self.keep_manifest(own)),
-                    }
+                    }),
                 }
-                self.keep_files(&id, &run.origin);
+            }
+            self.keep_files(&id, &run.origin);
+            self.entries
+                .add(&id, &stored::model_path(&path), || Blob::new(&*run.file));
+            self.entries.add(&id, &path, || Blob::new(&*json(&card)));
+            if let Some(sets) = &run.sets {
                 self.entries
-                    .add(&id, &stored::model_path(&path), || Blob::new(&*run.file));
-                self.entries.add(&id, &path, || Blob::new(&*json(&card)));
-                if let Some(sets) = &run.sets {
-                    self.entries
-                        .add(&id, &stored::split_path(card.digest), || Blob::new(&**sets));
-                }
+                    .add(&id, &stored::split_path(card.digest), || Blob::new(&**sets));
             }
             paths.insert(path);
         }
@@ -202,29 +201,34 @@ impl Shelf {
             );
         }
         self.exchange_conformers().await?;
-        // A file that was removed from the study must not travel with it.
-        let bases = untrack(|| self.training.all())
-            .into_iter()
-            .filter_map(|own| own.origin.basis());
-        let used = BTreeSet::from_iter(
-            bases
-                .chain(self.study.origin().basis())
-                .flat_map(|own| own.files)
-                .map(|own| own.path()),
+        // Of the files, only the open ones travel, and those that a hidden run was made from.
+        let (mut runs, mut used) = (
+            untrack(|| self.shown_runs()),
+            Vec::from_iter(self.study.origin().basis()),
         );
-        let (blobs, runs) = (
-            self.entries.of(&id),
-            BTreeSet::from_iter(
-                untrack(|| self.training.all())
-                    .iter()
-                    .filter_map(|own| Some(own.card()?.path())),
-            ),
-        );
+        for run in untrack(|| self.training.all()) {
+            if !runs.iter().any(|own| own.is_same(&run)) {
+                runs.push(run);
+            }
+        }
+        for (card, model) in runs
+            .iter()
+            .filter_map(|own| Some((own.card()?, &own.file)))
+            .filter(|own| own.0.basis.id() == id)
+        {
+            contents.insert(stored::model_path(&card.path()), model.to_vec().into());
+            contents.insert(card.path(), json(&card).into_bytes().into());
+            used.push(card.basis);
+        }
         let is_wanted = |path: &String| match path.split_once('/') {
-            Some(("files", _)) => used.contains(path),
-            Some(("runs", _)) => runs.contains(&path.replace(".safetensors", ".json")),
+            Some(("files", _)) => used
+                .iter()
+                .flat_map(|own| &own.files)
+                .any(|own| own.path() == *path),
+            Some(("runs", _)) => false,
             _ => path != CHANGED,
         };
+        let blobs = self.entries.of(&id);
         stored::check_size(blobs.values().map(Blob::size).sum())?;
         for (path, blob) in blobs.into_iter().filter(|own| is_wanted(&own.0)) {
             contents.insert(path, bytes(&blob).await?.into());

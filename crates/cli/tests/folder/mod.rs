@@ -27,6 +27,18 @@ impl Folder {
             .unwrap()
     }
 
+    /// Runs under a shell's `limits`, such as `ulimit -f 8`.
+    #[allow(dead_code, reason = "not every test program uses it")]
+    pub fn run_within(&self, limits: &str, arguments: &str) -> std::process::Output {
+        let script = format!("{limits}; exec \"$0\" {arguments}");
+        let mut command = std::process::Command::new("sh");
+        command
+            .current_dir(&self.0)
+            .args(["-c", &script, env!("CARGO_BIN_EXE_cliffscope")])
+            .output()
+            .unwrap()
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         let output = self.run(&format!("{arguments} --json"));
         assert!(

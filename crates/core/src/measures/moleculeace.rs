@@ -4,7 +4,7 @@ use rapidfuzz::distance::levenshtein;
 use serde::{Deserialize, Serialize};
 
 use super::Profiles;
-use crate::{Dataset, Job, JobKind, MAX_PAIRS, Result, Runner, SimilarPairs, Transform, stats};
+use crate::{Dataset, Job, JobKind, Result, Runner, SimilarPairs, Transform, max_pairs, stats};
 
 const SIMILARITY: f64 = 0.9;
 /// Tenfold, in log10 units. The slack keeps exactly tenfold from rounding up to more.
@@ -26,7 +26,13 @@ impl MoleculeAce {
         let is_cliff = |&[a, b]: &[u32; 2]| (logs[a as usize] - logs[b as usize]).abs() > GAP;
         let mut pairs = Vec::new();
         for fingerprints in [&profiles.short, &profiles.generic] {
-            let similar = SimilarPairs::among(fingerprints, SIMILARITY, MAX_PAIRS, runner).await?;
+            let similar = SimilarPairs::among(
+                fingerprints,
+                SIMILARITY,
+                max_pairs(dataset.molecules.len()),
+                runner,
+            )
+            .await?;
             pairs.extend(similar.iter().map(|pair| [pair.a, pair.b]).filter(is_cliff));
         }
         let string = |own: u32| Written::new(own, dataset.smiles(own), logs[own as usize]);

@@ -14,7 +14,7 @@ pub use fingerprints::Fingerprints;
 pub(crate) use nearest::NearestJob;
 pub use nearest::nearest;
 pub(crate) use pairs::PairJob;
-pub use pairs::{MAX_PAIRS, Pair, SimilarPairs};
+pub use pairs::{Pair, SimilarPairs, max_pairs};
 
 /// Another molecule, with its similarity as an exact fraction.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,14 +8,16 @@ use super::block::{Block, Floor, LANES};
 use super::{Fingerprints, Neighbour};
 use crate::job::part_of;
 use crate::settings::require;
-use crate::{Dataset, Error, Job, JobKind, Result, Runner};
+use crate::{Dataset, Error, Job, JobKind, Result, Runner, stats};
 
-/// The most similar pairs that are held: what fits a browser's memory, or a workstation's.
-pub const MAX_PAIRS: usize = if usize::BITS == 32 {
-    20_000_000
-} else {
-    200_000_000
-};
+/// The most similar pairs that are held: what fits a browser's memory, or else about 2 GB, with more
+/// for a table whose molecules take as much.
+pub fn max_pairs(molecules: usize) -> usize {
+    match usize::BITS {
+        32 => 20_000_000,
+        _ => (200 * molecules).clamp(40_000_000, 200_000_000),
+    }
+}
 
 /// Every molecule's similar others.
 pub struct SimilarPairs {
@@ -39,7 +41,8 @@ pub struct Pair {
 impl SimilarPairs {
     /// Finds every pair with a similarity of at least `threshold`.
     pub async fn search(dataset: &Dataset, threshold: f64, runner: &impl Runner) -> Result<Self> {
-        Self::among(&dataset.fingerprints, threshold, MAX_PAIRS, runner).await
+        let limit = max_pairs(dataset.molecules.len());
+        Self::among(&dataset.fingerprints, threshold, limit, runner).await
     }
 
     /// As [`Self::search`], on bare fingerprints, refusing more than `limit` pairs.
@@ -61,8 +64,13 @@ impl SimilarPairs {
             fingerprints: Arc::clone(fingerprints),
             threshold,
         };
-        let too_many = Error::TooManyPairs { threshold, limit };
-        if job.is_far_past(limit) {
+        let (is_far_past, fitting) = job.outlook(limit);
+        let too_many = Error::TooManyPairs {
+            threshold,
+            limit,
+            fitting,
+        };
+        if is_far_past {
             return Err(too_many);
         }
         let (mut parts, mut total) = (Vec::new(), 0);
@@ -186,27 +194,40 @@ pub(crate) struct PairJob {
 }
 
 impl PairJob {
-    /// Judges from a sample, before one dense part could fill the memory on its own.
-    fn is_far_past(&self, limit: usize) -> bool {
+    /// Whether there are far more pairs than `limit`, and the least higher threshold at which there
+    /// are clearly fewer. It judges from a sample, before one dense part could fill the memory.
+    fn outlook(&self, limit: usize) -> (bool, Option<f64>) {
         const SAMPLE: usize = 2048;
-        const MARGIN: f64 = 3.0;
-        let all_pairs = |molecules: usize| (molecules as f64).powi(2) / 2.0;
+        const MARGIN: f64 = 1.3;
+        let all_pairs = |molecules: usize| molecules as f64 * (molecules as f64 - 1.0) / 2.0;
         let molecules = self.order.len();
-        if molecules <= SAMPLE || all_pairs(molecules) < MARGIN * limit as f64 {
-            return false;
+        if all_pairs(molecules) <= limit as f64 {
+            return (false, None);
         }
+        // An even stride could fall in step with a library that was enumerated in order.
+        let mut rng = stats::generator(0, "pair sample");
+        let mut positions =
+            rand::seq::index::sample(&mut rng, molecules, SAMPLE.min(molecules)).into_vec();
+        positions.sort_unstable();
         let sample = Self {
             fingerprints: Arc::clone(&self.fingerprints),
-            order: self
-                .order
-                .iter()
-                .copied()
-                .step_by(molecules.div_ceil(SAMPLE))
-                .collect(),
+            order: positions.into_iter().map(|own| self.order[own]).collect(),
             threshold: self.threshold,
         };
-        let found: usize = (0..sample.parts()).map(|part| sample.run(part).len()).sum();
-        found as f64 / all_pairs(sample.order.len()) * all_pairs(molecules) > MARGIN * limit as f64
+        let mut at_least = [0.0; 101];
+        for (_, other) in (0..sample.parts()).flat_map(|part| sample.run(part)) {
+            at_least[100 * usize::from(other.shared) / usize::from(other.union)] += 1.0;
+        }
+        (0..100)
+            .rev()
+            .for_each(|percent| at_least[percent] += at_least[percent + 1]);
+        let room = limit as f64 * all_pairs(sample.order.len()) / all_pairs(molecules);
+        let mut higher = (0..)
+            .map(|percent| f64::from(percent) / 100.0)
+            .zip(at_least)
+            .filter(|own| own.0 > self.threshold);
+        let fitting = higher.find(|own| MARGIN * own.1 <= room);
+        (at_least[0] > MARGIN * room, fitting.map(|own| own.0))
     }
 }
 

@@ -79,7 +79,7 @@ fn pairs_and_nearest_equal_brute_force() {
             block_on(SimilarPairs::among(
                 &fingerprints,
                 threshold,
-                MAX_PAIRS,
+                max_pairs(100_000),
                 &Serial,
             ))
             .unwrap()
@@ -132,7 +132,8 @@ fn too_many_pairs_are_refused() {
         search(44).err(),
         Some(Error::TooManyPairs {
             threshold: 0.5,
-            limit: 44
+            limit: 44,
+            fitting: None
         })
     );
 }
@@ -150,7 +151,12 @@ fn far_too_many_pairs_are_refused_before_the_search() {
         }
     }
     let fingerprints = laid_out(&vec![vec![1, 2, 3]; 100_000]);
-    let search = block_on(SimilarPairs::among(&fingerprints, 0.5, MAX_PAIRS, &Unused));
+    let search = block_on(SimilarPairs::among(
+        &fingerprints,
+        0.5,
+        max_pairs(100_000),
+        &Unused,
+    ));
     assert!(matches!(search, Err(Error::TooManyPairs { .. })));
 }
 

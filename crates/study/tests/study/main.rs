@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod findings;
+mod fuzz;
 mod imports;
 mod lessons;
 mod queries;
