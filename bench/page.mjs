@@ -1,7 +1,7 @@
 // The built site in Chromium. Jobs are read off the worker's performance timeline.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { SITE } from "../tests/support/site.mjs";
 import { finding, idle, open, press } from "./browser.mjs";
@@ -147,7 +147,55 @@ async function timeMove(input, value) {
  * @param {string} data
  * @param {Browser} browser
  */
-export async function qm9(data, browser) {
+export const qm9 = (data, browser) => toSplit(browser, join(data, "qm9.csv"), "gap");
+
+/**
+ * @param {string} data
+ * @param {Browser} browser
+ */
+export const largest = (data, browser) => toSplit(browser, join(data, "large.csv"));
+
+/**
+ * QM9's table of molecules: its frames while it scrolls, a sort, and a substructure search.
+ * @param {string} data
+ * @param {Browser} browser
+ */
+export async function table(data, browser) {
+  const page = await open(browser);
+  await press(page, "Data");
+  await page.locator(".drop-zone input").setInputFiles(join(data, "qm9.csv"));
+  await press(page, "gap");
+  await finding(page, "130,831 rows");
+  await idle(page);
+  const frames = await page.getByRole("table", { name: "Molecules" }).evaluate(async (frame) => {
+    frame.scrollIntoView();
+    const times = /** @type {number[]} */ ([]);
+    for (let move = 0; move < 300; move++) {
+      frame.scrollTop += move % 50 === 0 ? 1e6 : 60;
+      times.push(await new Promise(requestAnimationFrame));
+    }
+    return times.slice(1).map((time, position) => time - times[position]);
+  });
+  const seconds = async (/** @type {() => Promise<void>} */ act) => {
+    const start = performance.now();
+    await act();
+    await page.locator(".pager", { hasText: "molecules" }).waitFor({ timeout: 300_000 });
+    return ((performance.now() - start) / 1000).toFixed(2);
+  };
+  const sort = await seconds(() => press(page, "Sort by Value"));
+  await page.getByLabel("Search by").selectOption("Substructure");
+  const search = await seconds(() => page.getByRole("searchbox").fill("c1ccncc1"));
+  return [
+    `frames: median ${median(frames).toFixed(0)} ms, worst ${Math.max(...frames).toFixed(0)}; sort ${sort} s; substructure ${search} s`,
+  ];
+}
+
+/**
+ * @param {Browser} browser
+ * @param {string} file
+ * @param {string} [target]
+ */
+async function toSplit(browser, file, target) {
   const page = await open(browser);
   await press(page, "Split");
   await page.evaluate(() => {
@@ -159,8 +207,9 @@ export async function qm9(data, browser) {
     observer.observe({ type: "longtask" });
   });
   const start = performance.now();
-  await page.locator(".drop-zone input").setInputFiles(join(data, "qm9.csv"));
-  await press(page, "gap");
+  await page.locator(".drop-zone input").setInputFiles(file);
+  await page.locator(".open-table", { hasText: basename(file) }).waitFor();
+  if (target) await press(page, target);
   await finding(page, "CliffSplit exposes");
   const seconds = (performance.now() - start) / 1000;
   await idle(page);

@@ -121,8 +121,8 @@ export async function backbones(data) {
       );
     }
   }
-  for (const target of ["homo", "lumo", "gap"]) {
-    const { series } = train(qm9(data), "--target", target, "--loss", "base", ...common);
+  for (const target of ["lumo", "gap"]) {
+    const { series } = train(qm9(data), "--target", target, "--loss", "base", "--epochs", "10", ...common);
     const cell = (/** @type {{ metrics: { mae: number, r2: number } }} */ { metrics }) =>
       `${(metrics.mae * MEV_IN_HARTREE).toFixed(0)}; ${metrics.r2.toFixed(2)}`;
     lines.push(`MAE and R² of knn and each base: ${row(target, ...series.map(cell))}`);

@@ -26,7 +26,9 @@ def molecules(cache: Path) -> list[Any]:
     for smiles, outcome in json.loads(cache.read_text(encoding="utf-8"))["positions"].items():
         if "Ok" in outcome:
             pos = torch.tensor(outcome["Ok"])
-            z = torch.tensor([atom.GetAtomicNum() for atom in Chem.MolFromSmiles(smiles).GetAtoms()])
+            z = torch.tensor(
+                [atom.GetAtomicNum() for atom in Chem.MolFromSmiles(smiles).GetAtoms()]
+            )
             near = (torch.cdist(pos, pos) < CUTOFF).nonzero().T
             found.append(Data(z=z, pos=pos, edge_index=near, y=torch.randn(1, 1)))
     random.Random(0).shuffle(found)

@@ -140,3 +140,19 @@ test("full storage is reported, loses nothing, and is caught up on", async ({ us
   await page.reload();
   await expect(user.finding).toContainText("mlp base");
 });
+
+test("runs from a fuller table bring none of its columns into a study file", async ({ user }) => {
+  const table = smallTable(120);
+  await user.drop("full.csv", table.replaceAll(/^/gm, "secret,"));
+  await expect(user.finding).toContainText("of 120 molecules");
+  await new Trainer(user).set(QUICK);
+  await new Trainer(user).train();
+  await user.drop("public.csv", table);
+  await expect(user.page.locator(".open-table")).toContainText("public.csv120 molecules");
+  await expect(user.finding).toContainText("mlp base");
+  const entries = (await saveStudy(user)).toString("latin1").match(/(files\/\w+|runs\/mlp-[\w-]+\.json)/g);
+  expect([...new Set(entries.map((own) => own.slice(0, 70)))].map((own) => own.split("/")[0])).toEqual([
+    "files",
+    "runs",
+  ]);
+});
