@@ -15,8 +15,12 @@ from typing import Any
 
 import torch
 from rdkit import Chem
-from torch_geometric.data import Batch, Data
-from torch_geometric.nn.models import ViSNet
+
+# PyTorch no longer has this, and PyTorch Geometric asks for it on import. ViSNet is not scripted.
+torch.jit.script = lambda own: own
+
+from torch_geometric.data import Batch, Data  # noqa: E402
+from torch_geometric.nn.models import ViSNet  # noqa: E402
 
 CUTOFF, BATCH = 5.0, 16
 

@@ -156,7 +156,7 @@ export async function visnet(_data) {
 }
 
 /**
- * From the file to the end of one run in the page, beside the estimate that it gave.
+ * From the file to the verdict in the page, beside the estimate that it gave.
  * @param {string} _data
  * @param {Browser} browser
  */
@@ -166,6 +166,7 @@ export async function models(_data, browser) {
     const page = await open(browser);
     const start = performance.now();
     await setUp(page, model === "best" ? LIPOPHILICITY : "public/examples/freesolv.csv", model);
+    if (model !== "best") await page.getByLabel("Seeds").fill("40, 42, 44");
     const estimate = await page.getByText("on the CPU, and").textContent();
     await train(page);
     const verdict = await finding(page, "knn");

@@ -25,8 +25,11 @@ pub fn controls() -> AnyView {
         Vec::from_iter(trainable.map(|option| (option.1.to_string(), option.2.to_string())));
     let choose_model = move |name: String| {
         let form = &mut *form.write();
-        form.choose_model(Model::from_name(&name).unwrap_or(form.setup.model));
-        form.suit_seeds(study.settings().folds.count.is_some());
+        let (old, new) = (form.setup.model, Model::from_name(&name));
+        form.choose_model(new.unwrap_or(old));
+        if old == Model::Best || new == Some(Model::Best) {
+            form.suit_seeds(study.settings().folds.count.is_some());
+        }
     };
     let outlook = Memo::new(move |_| outlook(study, training));
     let is_too_large = move || matches!(*outlook.read(), Some(Outlook::TooLarge(..)));
