@@ -88,7 +88,8 @@ test("neither the page nor a worker can reach another origin", async ({ site, pa
   const other = await host(site.folder);
   const user = new User(page);
   await user.press("Train");
-  await expect.poll(() => page.workers().length).toBe(2);
+  await expect(page.getByText("This browser offers no GPU")).toBeVisible();
+  expect(new Trainer(user).workers()).toHaveLength(1);
   const reach = (address) =>
     fetch(address, { mode: "no-cors" }).then(
       () => "reached",
