@@ -28,11 +28,10 @@ pub(super) fn similarity(smiles: [String; 2]) -> Result<Outcome> {
             .map_err(|error| Error::Import(format!("{} {error}.", quoted(text))))
     };
     let (a, b) = (read(&smiles[0])?, read(&smiles[1])?);
-    let mut bits = Vec::from_iter(a.union(&b).map(|&number| Bit {
+    let bits = Vec::from_iter(a.union(&b).map(|&number| Bit {
         number,
         is_set: [&a, &b].map(|own| own.contains(&number)),
     }));
-    bits.sort_by_key(|own| i8::from(own.is_set[1]) - i8::from(own.is_set[0]));
     let (shared, all) = (a.intersection(&b).count(), bits.len());
     let members = smiles
         .map(|smiles| Member {
