@@ -31,14 +31,3 @@ export async function optimum(data) {
     return `${name}: ${edges}; ${beside(ours.ms, theirs.ms, "ms")}`;
   });
 }
-
-/** @param {string} data */
-export async function large(data) {
-  return [
-    ["qm9.csv", "gap"],
-    ["large.csv", "tpsa"],
-  ].map(([name, target]) => {
-    const { result, ms } = timed(() => cliffscope("split", join(data, name), "--target", target));
-    return `${name}: ${(ms / 1000).toFixed(1)} s, ${result.exposed_edges} exposed, bound ${result.bound}`;
-  });
-}

@@ -81,3 +81,4 @@ export const mean = (values) => values.reduce((sum, value) => sum + value) / val
 
 export const BACKBONES = ["visnet", "gotennet", "empp", "moleculeformer", "unimol"];
 export const MELTING = ["--target", "mpC", "--where", "donotuse=", "--transform", "lattice-C"];
+export const ONE_RUN = ["--loss", "base", "--seeds", "40", "--device", "cpu"];

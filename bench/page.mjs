@@ -1,7 +1,7 @@
 // The built site in Chromium. Jobs are read off the worker's performance timeline.
 
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { SITE } from "../tests/support/site.mjs";
 import { finding, idle, open, press } from "./browser.mjs";
@@ -144,18 +144,6 @@ async function timeMove(input, value) {
 }
 
 /**
- * @param {string} data
- * @param {Browser} browser
- */
-export const qm9 = (data, browser) => toSplit(browser, join(data, "qm9.csv"), "gap");
-
-/**
- * @param {string} data
- * @param {Browser} browser
- */
-export const largest = (data, browser) => toSplit(browser, join(data, "large.csv"));
-
-/**
  * QM9's table of molecules: its frames while it scrolls, a sort, and a substructure search.
  * @param {string} data
  * @param {Browser} browser
@@ -187,41 +175,5 @@ export async function table(data, browser) {
   const search = await seconds(() => page.getByRole("searchbox").fill("c1ccncc1"));
   return [
     `frames: median ${median(frames).toFixed(0)} ms, worst ${Math.max(...frames).toFixed(0)}; sort ${sort} s; substructure ${search} s`,
-  ];
-}
-
-/**
- * @param {Browser} browser
- * @param {string} file
- * @param {string} [target]
- */
-async function toSplit(browser, file, target) {
-  const page = await open(browser);
-  await press(page, "Split");
-  await page.evaluate(() => {
-    const tasks = /** @type {number[]} */ ([]);
-    Reflect.set(window, "longTasks", tasks);
-    const observer = new PerformanceObserver((list) =>
-      tasks.push(...list.getEntries().map((task) => task.duration)),
-    );
-    observer.observe({ type: "longtask" });
-  });
-  const start = performance.now();
-  await page.locator(".drop-zone input").setInputFiles(file);
-  await page.locator(".open-table", { hasText: basename(file) }).waitFor();
-  if (target) await press(page, target);
-  await finding(page, "CliffSplit exposes");
-  const seconds = (performance.now() - start) / 1000;
-  await idle(page);
-  const longest = await page.evaluate(() => Math.max(0, ...Reflect.get(window, "longTasks")));
-
-  // Workers are threads of the page's process, whose peak resident size Linux keeps.
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const peaks = processInfo
-    .filter(({ type }) => type === "renderer")
-    .map(({ id }) => Number(readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s+(\d+)/)?.[1]));
-  const task = longest > 0 ? `${longest} ms` : "under 50 ms";
-  return [
-    `${seconds.toFixed(1)} s, ${((Math.max(...peaks) * 1024) / 1e6).toFixed(0)} MB, longest task ${task}`,
   ];
 }

@@ -1,4 +1,4 @@
-"""cliffscope's `mlp` or `tower` as a dense network in PyTorch.
+"""cliffscope's `mlp`, `tower` or `funnel` as a dense network in PyTorch.
 
 python bench/peer_mlp.py MODEL TRAIN VAL prints the median seconds of an epoch over that many
 molecules, with its validation pass, on one thread and at its fastest. A dense product takes as long
@@ -10,22 +10,24 @@ import os
 import statistics
 import sys
 import time
+from itertools import pairwise
 
 import torch
 
-WIDTH, EPOCHS = 64, 20
+WIDTHS = {"mlp": [64, 64], "tower": [64, 64], "funnel": [512, 256, 128, 64]}
+EPOCHS = 9
 
 
-def epoch_seconds(is_tower: bool, train: int, val: int) -> float:
+def epoch_seconds(model: str, train: int, val: int) -> float:
+    widths, is_tower = WIDTHS[model], model != "mlp"
     inputs, size = (2243, 128) if is_tower else (2048 + 57, 64)
     linear, activation = torch.nn.Linear, torch.nn.SiLU if is_tower else torch.nn.ReLU
     network = torch.nn.Sequential(
-        linear(inputs, WIDTH),
+        linear(inputs, widths[0]),
         activation(),
         *([torch.nn.Dropout(0.2)] if is_tower else []),
-        linear(WIDTH, WIDTH),
-        activation(),
-        linear(WIDTH, 1),
+        *[layer for ends in pairwise(widths) for layer in (linear(*ends), activation())],
+        linear(widths[-1], 1),
     )
     weights = list(network.parameters())
     average = [own.detach().clone() for own in weights]
@@ -53,7 +55,7 @@ def main() -> None:
     times = {}
     for threads in {1, os.cpu_count() or 1}:
         torch.set_num_threads(threads)
-        times[threads] = epoch_seconds(sys.argv[1] == "tower", int(sys.argv[2]), int(sys.argv[3]))
+        times[threads] = epoch_seconds(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
     print(json.dumps({"fastest": min(times.values()), "one_thread": times[1]}))
 
 

@@ -6,13 +6,15 @@ import { launchOptions, SITE, serverCommand, webGpuOptions } from "../tests/supp
 import * as audit from "./audit.mjs";
 import * as command from "./command.mjs";
 import * as lattice from "./lattice.mjs";
+import * as limits from "./limits.mjs";
 import * as page from "./page.mjs";
 import * as paper from "./paper.mjs";
 import * as results from "./results.mjs";
+import { stages } from "./stages.mjs";
 import * as training from "./training.mjs";
 
 /** @type {Record<string, (data: string, browser: import("@playwright/test").Browser) => Promise<string[]>>} */
-const benchmarks = { ...command, ...page, ...audit, ...training, ...lattice, ...results, ...paper };
+const benchmarks = { stages, ...limits, ...command, ...page, ...audit, ...training, ...lattice, ...results, ...paper };
 
 const [data, ...names] = process.argv.slice(2);
 const server = spawn(serverCommand[0], serverCommand.slice(1), { stdio: "inherit" });

@@ -3,56 +3,17 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cliffscope, records } from "../tests/support/site.mjs";
-import { finding, idle, open, press } from "./browser.mjs";
-import { BACKBONES, beside, inFolder, median, peer, timed } from "./measure.mjs";
+import { cliffscope } from "../tests/support/site.mjs";
+import { epochsOf, finding, idle, open, press, setUp, train } from "./browser.mjs";
+import { BACKBONES, beside, inFolder, median, ONE_RUN, peer, timed } from "./measure.mjs";
 
 /** @typedef {import("@playwright/test").Browser} Browser */
-/** @typedef {import("@playwright/test").Page} Page */
-/** @typedef {{ validation: number, seconds: number }} Epoch */
+/** @typedef {import("./browser.mjs").Epoch} Epoch */
 
 const LIPOPHILICITY = "public/examples/lipophilicity.csv";
-const ONE_RUN = ["--loss", "base", "--seeds", "40", "--device", "cpu"];
 
 /** @param {number} start */
 const since = (start) => (performance.now() - start) / 1000;
-
-/**
- * Opens a file, and sets the form to one run of a model.
- * @param {Page} page
- * @param {string | { name: string, mimeType: string, buffer: Buffer }} file
- * @param {string} model
- */
-async function setUp(page, file, model) {
-  await page.locator(".drop-zone input").setInputFiles(file);
-  await press(page, "Train");
-  await page.getByText("More settings").click();
-  for (const name of ["fixed", "adaptive", "Also on the random split"]) {
-    await page.getByRole("checkbox", { name, exact: true }).uncheck();
-  }
-  await page.getByLabel("Seeds").fill("40");
-  await page.getByLabel("Model", { exact: true }).selectOption(model);
-}
-
-/** @param {Page} page */
-async function train(page) {
-  await press(page, "Start training");
-  await page.getByRole("button", { name: "Stop training" }).waitFor({ state: "hidden", timeout: 900_000 });
-}
-
-/**
- * @param {Page} page
- * @param {string} model
- * @returns {Promise<Epoch[]>}
- */
-async function epochsOf(page, model) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    press(page, `Save the epochs as CSV: ${model}`),
-  ]);
-  const rows = records(readFileSync(await download.path()));
-  return rows.map((row) => ({ validation: Number(row.validation), seconds: Number(row.seconds) }));
-}
 
 /** @param {Epoch[]} epochs */
 const usual = (epochs) => 1000 * median(epochs.map((epoch) => epoch.seconds));
@@ -68,7 +29,7 @@ export async function epoch(_data, browser) {
     const page = await open(browser);
     await setUp(page, LIPOPHILICITY, "mlp");
     await train(page);
-    const ours = { command: usual(runs[0].epochs), page: usual(await epochsOf(page, "mlp")) };
+    const ours = { command: usual(runs[0].epochs), page: usual(await epochsOf(page)) };
     await page.close();
     rounds.push({ ...ours, ...peer("peer_mlp.py", "mlp", String(sizes[0]), String(sizes[1])) });
   }
@@ -104,7 +65,7 @@ export async function chemprop(_data, browser) {
   const seconds = since(start);
   return [
     `command: ${line(command.result.runs[0].epochs, command.ms / 1000)}`,
-    `page: ${line(await epochsOf(page, "dmpnn"), seconds)}`,
+    `page: ${line(await epochsOf(page), seconds)}`,
   ];
 }
 
@@ -220,7 +181,7 @@ export async function webgpu(_data, browser) {
     await page.getByLabel("Seeds").fill("42");
     await train(page);
     const { dispatches, waiting } = await worker.evaluate(() => Reflect.get(self, "seen"));
-    const ms = (await epochsOf(page, model))
+    const ms = (await epochsOf(page))
       .slice(epochs)
       .reduce((sum, epoch) => sum + 1000 * epoch.seconds, 0);
     const [each, host, whole] = [dispatches, ms - waiting, ms].map((total) => (total / steps).toFixed(1));

@@ -1,5 +1,8 @@
 //! Where the site's files are, and how workers start from them.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use gloo_file::{Blob, ObjectUrl};
 use wasm_bindgen::prelude::*;
 
@@ -10,12 +13,7 @@ extern "C" {
 }
 
 thread_local! {
-    static LOADERS: [ObjectUrl; 2] = ["analysis", "training"].map(|name| {
-        // A failed import raises no error of its own that the page would hear of.
-        let failure = format!("() => reportError(new Error('the {name} code could not be loaded'))");
-        let script = format!("import({:?}).catch({failure});", address(&format!("{name}_loader.js")));
-        Blob::new_with_options(script.as_str(), Some("text/javascript")).into()
-    });
+    static LOADERS: RefCell<HashMap<&'static str, ObjectUrl>> = RefCell::default();
 }
 
 /// A file beside the running script, and so of the same release.
@@ -25,11 +23,14 @@ pub fn address(path: &str) -> String {
 
 /// A worker that starts from a blob is bound by the page's content security policy. One that
 /// starts from a file would need a header, which static hosts do not send.
-pub fn analysis_worker() -> String {
-    LOADERS.with(|own| format!("{}#analysis", &*own[0]))
-}
-
-/// As [`analysis_worker`].
-pub fn training_worker() -> String {
-    LOADERS.with(|own| format!("{}#training", &*own[1]))
+pub fn worker(name: &'static str) -> String {
+    let loader = || {
+        // A failed import raises no error of its own that the page would hear of.
+        let script = format!(
+            "import({:?}).catch(reportError);",
+            address(&format!("{name}_loader.js"))
+        );
+        Blob::new_with_options(script.as_str(), Some("text/javascript")).into()
+    };
+    LOADERS.with_borrow_mut(|all| format!("{}#{name}", &**all.entry(name).or_insert_with(loader)))
 }

@@ -4,6 +4,7 @@
 //! worker is the binary in `src/bin/training`, the only one that holds Burn.
 
 pub mod assets;
+pub mod channel;
 pub mod protocol;
 pub mod training_protocol;
 pub mod worker;

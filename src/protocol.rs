@@ -1,23 +1,25 @@
 //! The messages between the page and the analysis worker.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cliffscope_core::{Error, JobKind, Settings};
+use cliffscope_core::{Error, JobKind, Role, Settings};
 use cliffscope_figures::Figure;
 use cliffscope_learn::{Run, Setup};
 use cliffscope_study::lessons::{Lesson, Outcome};
-use cliffscope_study::stored::Contents;
 use cliffscope_study::{
-    AuditView, CliffView, Columns, DataView, Entry, EvaluationView, Export, File, List, Place,
-    Query, Sheet, SplitsView, Step,
+    AuditView, CliffView, Columns, DataView, Entry, EvaluationView, Export, List, Place, Query,
+    Sheet, SplitsView, Step,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::channel::Parcel;
+
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Replaces the files.
-    Open(Vec<File>),
+    /// Replaces the files, each with its name and any role.
+    Open(Vec<(String, Option<Role>, Parcel)>),
     Analyse(Box<Order>),
     Stop,
     Ask {
@@ -63,8 +65,8 @@ pub struct Order {
 pub struct PackedTask {
     pub digest: u64,
     /// The split, in Chemprop's format.
-    pub sets: String,
-    pub bytes: ByteBuf,
+    pub sets: Parcel,
+    pub bytes: Parcel,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +82,7 @@ pub enum Reply {
     /// To another worker: the job is held, and the packed output of a part, if one was run.
     Helped {
         job: u32,
-        output: Option<(usize, Result<ByteBuf, Error>)>,
+        output: Option<(usize, ByteBuf)>,
     },
 }
 
@@ -118,9 +120,9 @@ pub enum Question {
     Table(Box<Figure>),
     Lesson(Lesson),
     /// Take in any stored conformers, and give all if there are more.
-    Conformers(Option<ByteBuf>),
-    Pack(Contents),
-    Unpack(ByteBuf),
+    Conformers(Option<Parcel>),
+    Pack(BTreeMap<String, Parcel>),
+    Unpack(Parcel),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -130,10 +132,9 @@ pub enum Answer {
         skip: usize,
         entries: Vec<Entry>,
     },
-    File(String),
+    File(Parcel),
     Table(Sheet),
     Lesson(Box<Outcome>),
-    Conformers(Option<String>),
-    Packed(ByteBuf),
-    Unpacked(Contents),
+    Conformers(Option<Parcel>),
+    Unpacked(BTreeMap<String, Parcel>),
 }

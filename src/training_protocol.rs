@@ -1,9 +1,9 @@
 //! The messages between the page and a training worker, which answers one request at a time.
 
-use cliffscope_core::Error;
 use cliffscope_learn::{DeviceChoice, Epoch, Plan, Prediction, Run};
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
+
+use crate::channel::Parcel;
 
 /// Predictions to a page of the list.
 pub const PAGE: usize = 5;
@@ -13,7 +13,7 @@ pub enum Request {
     /// Which WebGPU adapter is there?
     Probe,
     /// Hold this task, in place of any other.
-    Hold(ByteBuf),
+    Hold(Parcel),
     /// Is the GPU the device for so many runs like this one?
     Choose {
         plan: Plan,
@@ -25,7 +25,7 @@ pub enum Request {
         on_gpu: bool,
     },
     /// Hold this saved model, in place of any other.
-    Load(ByteBuf),
+    Load(Parcel),
     Predict(Molecules, DeviceChoice),
     /// The last predictions, from this position on.
     Page(usize),
@@ -35,17 +35,15 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Molecules {
-    Table(ByteBuf),
+    Table(Parcel),
     Typed(String),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
-    /// The worker listens from now on.
-    Started,
     /// The share of a run that is done, and its epochs since the last message.
     Progress(f64, Vec<Epoch>),
-    Reply(Box<Result<Reply, Error>>),
+    Reply(Box<Reply>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,9 +52,10 @@ pub enum Reply {
     /// A device, or the adapter that `Probe` found.
     Device(DeviceView),
     /// With the saved model.
-    Trained(Box<Run>, ByteBuf),
-    /// What a model is, or a CSV file.
+    Trained(Box<Run>, Parcel),
+    /// What a model is.
     Text(String),
+    File(Parcel),
     Page(PredictionPage),
 }
 

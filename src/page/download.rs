@@ -9,17 +9,19 @@ use web_sys::HtmlAnchorElement;
 const LIFETIME: u32 = 60_000;
 
 pub fn text(name: &str, content: &str) {
-    bytes(name, content.as_bytes());
-}
-
-pub fn bytes(name: &str, content: &[u8]) {
-    blob(
-        name,
-        Blob::new_with_options(content, Some("application/octet-stream")),
-    );
+    blob(name, Blob::new(content));
 }
 
 pub fn blob(name: &str, content: Blob) {
+    // With any other type, a browser may change the name's ending.
+    let content: &web_sys::Blob = content.as_ref();
+    let Ok(content) = content.slice_with_f64_and_f64_and_content_type(
+        0.0,
+        content.size(),
+        "application/octet-stream",
+    ) else {
+        return;
+    };
     let url = ObjectUrl::from(content);
     address(name, &url);
     gloo_timers::callback::Timeout::new(LIFETIME, move || drop(url)).forget();

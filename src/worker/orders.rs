@@ -1,10 +1,11 @@
 //! What the page asks of the pipeline: the views of its steps, and answers to its questions.
 
 use cliffscope_core::{Error, Result, Serial, export};
-use cliffscope_study::{Pipeline, Results, Step, stored};
+use cliffscope_study::{Export, Pipeline, Results, Step, stored};
 use gloo_timers::future::TimeoutFuture;
 
-use super::pool::{Pool, PoolRunner};
+use super::pool::{Pool, PoolRunner, timed};
+use crate::channel::Parcel;
 use crate::protocol::{Answer, Order, PackedTask, Question, Report};
 
 /// Longer than the gap between two moves of a slider, in milliseconds.
@@ -22,8 +23,8 @@ pub async fn carry_out(pipeline: &Pipeline, order: &Order, runner: &PoolRunner<'
             TimeoutFuture::new(WAIT_FOR_MORE_CHANGES).await;
         }
         match view(pipeline, step, order, runner).await {
-            Ok(view) => (runner.send)(view),
-            Err(error) => return (runner.send)(Report::Failed(error)),
+            Ok(view) => runner.send(view),
+            Err(error) => return runner.send(Report::Failed(error)),
         }
     }
 }
@@ -36,14 +37,14 @@ async fn view(
 ) -> Result<Report> {
     Ok(match step {
         Step::Data => {
-            (runner.send)(Report::Columns(pipeline.sources(runner).await?.columns()));
+            runner.send(Report::Columns(pipeline.sources(runner).await?.columns()));
             Report::Data(pipeline.data_view(runner).await?.into())
         }
         Step::Cliffs => Report::Cliffs(pipeline.cliff_view(runner).await?.into()),
         Step::Split => Report::Split(pipeline.splits_view(runner).await?),
         Step::Learn | Step::Train | Step::Evaluate => {
             if !order.tasks.is_empty() {
-                (runner.send)(Report::Tasks(tasks(pipeline, order, runner).await));
+                runner.send(Report::Tasks(tasks(pipeline, order, runner).await));
             }
             let baseline = order.baseline.as_deref();
             Report::Evaluate(
@@ -64,14 +65,14 @@ async fn tasks(
     let mut packed = Vec::new();
     for (setup, place) in &order.tasks {
         let (digest, task) = pipeline.task(setup, *place, runner).await?;
-        let bytes = postcard::to_vec(&task).map_err(Error::internal)?.into();
+        let bytes = Parcel::new(postcard::to_vec(&task).map_err(Error::internal)?);
         let sets = export::chemprop_splits(
             &*pipeline.dataset(runner).await?,
             &pipeline.split_at(*place, runner).await?,
         )?;
         packed.push(PackedTask {
             digest,
-            sets,
+            sets: Parcel::new(sets),
             bytes,
         });
     }
@@ -87,7 +88,16 @@ pub async fn answer(
 ) -> Result<Answer> {
     let pause = async || pool.pause().await;
     Ok(match question {
-        Question::File(which) => Answer::File(results.export(which, pause).await?),
+        Question::File(which) => {
+            let activity = if which == Export::Report {
+                "Writing the report"
+            } else {
+                "Writing a table"
+            };
+            Answer::File(Parcel::new(
+                timed(activity, results.export(which, pause)).await?,
+            ))
+        }
         Question::Entries {
             list,
             query,
@@ -96,7 +106,7 @@ pub async fn answer(
         } => {
             let (all, mut entries) = (results.arranged(list, &query, pause).await?, Vec::new());
             for position in (skip..all.total).take(take) {
-                entries.push(all.get(position).drawn());
+                entries.push(timed("Drawing", async { all.get(position).drawn() }).await);
                 pause().await;
             }
             Answer::Entries {
@@ -108,12 +118,30 @@ pub async fn answer(
         Question::Table(figure) => Answer::Table(results.table_of(&figure)?),
         Question::Lesson(lesson) => Answer::Lesson(pipeline.lesson(lesson, &Serial).await?.into()),
         Question::Conformers(known) => {
-            let (shapes, known) = (&pipeline.shapes, known.as_deref());
-            known.map(|own| shapes.read(own)).transpose()?;
+            let shapes = &pipeline.shapes;
+            if let Some(known) = &known {
+                shapes.read(&known.bytes().await?)?;
+            }
             let all = (shapes.count() > 0).then(|| shapes.write()).transpose()?;
-            Answer::Conformers(all.filter(|all| known.is_none_or(|known| known.len() < all.len())))
+            let is_more =
+                |all: &String| known.is_none_or(|known| known.0.size() < all.len() as u64);
+            Answer::Conformers(all.filter(is_more).map(Parcel::new))
         }
-        Question::Pack(contents) => Answer::Packed(stored::pack(&contents)?.into()),
-        Question::Unpack(bytes) => Answer::Unpacked(stored::unpack(&bytes)?),
+        Question::Pack(entries) => {
+            let mut contents = stored::Contents::new();
+            for (path, entry) in entries {
+                contents.insert(path, entry.bytes().await?);
+            }
+            let file = timed("Packing the study", async { stored::pack(&contents) });
+            Answer::File(Parcel::new(file.await?))
+        }
+        Question::Unpack(file) => {
+            let contents = stored::unpack(&file.bytes().await?)?.into_iter();
+            Answer::Unpacked(
+                contents
+                    .map(|(path, bytes)| (path, Parcel::new(bytes)))
+                    .collect(),
+            )
+        }
     })
 }

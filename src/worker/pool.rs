@@ -7,40 +7,53 @@ use cliffscope_core::{Error, Job, Result, Runner};
 use futures::StreamExt;
 use futures::channel::{mpsc, oneshot};
 use gloo_events::EventListener;
-use gloo_worker::WorkerBridge;
 use js_sys::Date;
-use serde_bytes::ByteBuf;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageChannel, WorkerGlobalScope};
 
-use super::Analysis;
+use crate::channel::{Line, reply};
 use crate::protocol::{Progress, Reply, Report, Request};
 
 /// Times in milliseconds. They decide where a part runs, never what it gives.
-const SLICE: f64 = 4.0;
+const SLICE: f64 = 8.0;
 const BETWEEN_REPORTS: f64 = 100.0;
-const WORTH_STARTING_HELPERS: f64 = 600.0;
-const WORTH_SHARING: f64 = 100.0;
+const WORTH_STARTING_HELPERS: f64 = 200.0;
+const WORTH_SHARING: f64 = 50.0;
 /// Parts queued at a helper, so that it is not idle while this worker is busy with its own.
-const QUEUED: usize = 4;
+const QUEUED: usize = 3;
 
 /// A helper's number, and its reply.
-type Help = (usize, Reply);
+type Help = (usize, Result<Reply>);
 
 #[derive(Default)]
 pub struct Pool {
-    helpers: RefCell<Vec<WorkerBridge<Analysis>>>,
+    helpers: RefCell<Vec<Line<Request>>>,
     inbox: Rc<RefCell<Option<mpsc::UnboundedSender<Help>>>>,
+    /// Whether a helper has failed.
+    is_broken: Rc<Cell<bool>>,
     jobs: Cell<u32>,
     last_pause: Cell<f64>,
 }
 
+/// Puts the time of `work` on the browser's performance timeline, for profilers and benchmarks.
+pub async fn timed<T>(activity: &str, work: impl Future<Output = T>) -> T {
+    let timeline = js_sys::global()
+        .unchecked_into::<WorkerGlobalScope>()
+        .performance();
+    let timeline = timeline.filter(|timeline| timeline.mark(activity).is_ok());
+    let result = work.await;
+    if let Some(timeline) = timeline {
+        (timeline.measure_with_start_mark(activity, activity)).unwrap_or_default();
+    }
+    result
+}
+
 impl Pool {
-    pub fn runner<'a>(&'a self, helpers: usize, send: &'a dyn Fn(Report)) -> PoolRunner<'a> {
+    pub fn runner(&self, helpers: usize, revision: u32) -> PoolRunner<'_> {
         PoolRunner {
             pool: self,
             helpers,
-            send,
+            revision,
         }
     }
 
@@ -65,32 +78,36 @@ impl Pool {
 
     /// Sends a job to `count` helpers, starting those that are missing.
     fn share<J: Job>(&self, job: &J, count: usize) -> Result<Shared<'_>> {
-        let bytes = postcard::to_vec(job).map_err(Error::internal)?;
+        let bytes = postcard::to_vec(job).map_err(Error::internal)?.into();
         let (sender, replies) = mpsc::unbounded();
         self.inbox.replace(Some(sender));
         self.jobs.update(|jobs| jobs + 1);
         let mut helpers = self.helpers.borrow_mut();
+        if self.is_broken.take() {
+            helpers.clear();
+        }
         for number in helpers.len()..count {
-            let inbox = Rc::clone(&self.inbox);
-            helpers.push(super::spawn(move |reply| {
+            let (inbox, is_broken) = (Rc::clone(&self.inbox), Rc::clone(&self.is_broken));
+            helpers.push(Line::start("analysis", move |reply: Result<Reply>| {
+                is_broken.update(|was| was || reply.is_err());
                 if let Some(inbox) = &*inbox.borrow() {
                     inbox.unbounded_send((number, reply)).unwrap_or_default();
                 }
-            }));
+            })?);
         }
-        let job = self.jobs.get();
-        for helper in helpers.iter() {
-            let bytes = ByteBuf::from(bytes.as_slice());
-            helper.send(Request::Load {
-                job,
-                kind: J::KIND,
-                bytes,
-            });
-        }
+        let load = Request::Load {
+            job: self.jobs.get(),
+            kind: J::KIND,
+            bytes,
+        };
+        helpers[..count]
+            .iter()
+            .for_each(|helper| helper.send(&load));
         Ok(Shared {
             pool: self,
-            job,
+            job: self.jobs.get(),
             replies,
+            is_stuck: !job.is_brief(),
         })
     }
 }
@@ -100,16 +117,18 @@ struct Shared<'a> {
     pool: &'a Pool,
     job: u32,
     replies: mpsc::UnboundedReceiver<Help>,
+    /// Whether they may be in the middle of a long part, and so must be ended.
+    is_stuck: bool,
 }
 
 impl Drop for Shared<'_> {
     fn drop(&mut self) {
         if self.pool.jobs.get() == self.job {
-            self.pool
-                .helpers
-                .borrow()
+            let mut helpers = self.pool.helpers.borrow_mut();
+            helpers.retain(|_| !self.is_stuck);
+            helpers
                 .iter()
-                .for_each(|helper| helper.send(Request::Unload));
+                .for_each(|helper| helper.send(&Request::Unload));
         }
     }
 }
@@ -117,62 +136,58 @@ impl Drop for Shared<'_> {
 pub struct PoolRunner<'a> {
     pool: &'a Pool,
     helpers: usize,
-    pub send: &'a dyn Fn(Report),
+    revision: u32,
 }
 
 impl PoolRunner<'_> {
+    pub fn send(&self, report: Report) {
+        reply(&Reply::Report {
+            revision: self.revision,
+            report,
+        });
+    }
+
     fn report(&self, activity: &str, share: Option<f64>) {
         let activity = activity.into();
-        (self.send)(Report::Progress(Progress { activity, share }));
-    }
-}
-
-impl Runner for PoolRunner<'_> {
-    async fn begin(&self, activity: &str) {
-        self.report(activity, None);
-        self.pool.pause().await;
+        self.send(Report::Progress(Progress { activity, share }));
     }
 
-    async fn run<J: Job>(
+    async fn run_parts<J: Job>(
         &self,
         job: &J,
-        mut accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
+        mut accept: impl FnMut(usize, J::Output) -> Result<()>,
     ) -> Result<()> {
-        let (pool, parts, activity) = (self.pool, job.parts(), J::KIND.activity());
-        let timeline = js_sys::global()
-            .unchecked_into::<WorkerGlobalScope>()
-            .performance();
-        let timeline = timeline.filter(|timeline| timeline.mark(activity).is_ok());
+        let (pool, parts, is_brief) = (self.pool, job.parts(), job.is_brief());
         // The last parts of a pair search are the longest, so they must not be left to the end.
         let mut waiting = (0..parts).rev();
-        let mut shared: Option<Shared> = None;
-        let (start, mut reported, mut done) = (Date::now(), 0.0, 0);
+        // This worker must stay free to hear a Stop, so one more helper takes its place.
+        let stand_ins =
+            (!is_brief && parts > 0).then(|| pool.share(job, parts.min(self.helpers + 1)));
+        let mut shared = stand_ins.transpose()?;
+        let (start, mut reported, mut done) = (Date::now(), Date::now(), 0);
         while done < parts {
             let help = match &mut shared {
-                Some(shared) if waiting.len() == 0 => shared.replies.next().await,
+                Some(shared) if waiting.len() == 0 || !is_brief => shared.replies.next().await,
                 Some(shared) => shared.replies.try_recv().ok(),
                 None => None,
             };
-            match (help, &shared) {
-                (Some((helper, Reply::Helped { job, output })), Some(shared))
-                    if job == shared.job =>
-                {
-                    for part in waiting
-                        .by_ref()
-                        .take(if output.is_some() { 1 } else { QUEUED })
-                    {
-                        pool.helpers.borrow()[helper].send(Request::Run { job, part });
+            match help {
+                Some((helper, Ok(Reply::Helped { job, output }))) if job == pool.jobs.get() => {
+                    let more = if output.is_none() && is_brief {
+                        QUEUED
+                    } else {
+                        1
+                    };
+                    for part in waiting.by_ref().take(more) {
+                        pool.helpers.borrow()[helper].send(&Request::Run { job, part });
                     }
                     if let Some((part, bytes)) = output {
-                        accept(
-                            part,
-                            postcard::from_bytes(&bytes?).map_err(Error::internal)?,
-                        )?;
+                        accept(part, postcard::from_bytes(&bytes).map_err(Error::internal)?)?;
                         done += 1;
                     }
                 }
-                (Some(_), _) => {}
-                (None, _) => {
+                Some((_, stale)) => drop(stale?),
+                None => {
                     let part = waiting
                         .next()
                         .ok_or_else(|| Error::internal("a part was lost"))?;
@@ -183,16 +198,14 @@ impl Runner for PoolRunner<'_> {
             }
 
             let now = Date::now();
-            if now - reported > BETWEEN_REPORTS {
-                self.report(activity, Some(done as f64 / parts as f64));
+            if now - reported > BETWEEN_REPORTS && done > 0 {
+                self.report(J::KIND.activity(), Some(done as f64 / parts as f64));
                 reported = now;
             }
             let remaining = (now - start) / done as f64 * waiting.len() as f64;
-            let has_helpers = !pool.helpers.borrow().is_empty();
-            let worth = if has_helpers {
-                WORTH_SHARING
-            } else {
-                WORTH_STARTING_HELPERS
+            let worth = match pool.helpers.borrow().is_empty() {
+                true => WORTH_STARTING_HELPERS,
+                false => WORTH_SHARING,
             };
             if shared.is_none()
                 && self.helpers > 0
@@ -202,12 +215,32 @@ impl Runner for PoolRunner<'_> {
                 shared = Some(pool.share(job, self.helpers)?);
             }
         }
-        // The browser's performance timeline, where profilers and benchmarks read a job's time.
-        if let Some(timeline) = timeline {
-            timeline
-                .measure_with_start_mark(activity, activity)
-                .unwrap_or_default();
+        if let Some(shared) = &mut shared {
+            shared.is_stuck = false;
         }
         Ok(())
+    }
+}
+
+impl Runner for PoolRunner<'_> {
+    async fn pause(&self) {
+        self.pool.pause().await;
+    }
+
+    async fn named<T>(&self, activity: &str, work: impl Future<Output = T>) -> T {
+        self.report(activity, None);
+        self.pause().await;
+        let result = timed(activity, work).await;
+        self.pause().await;
+        result
+    }
+
+    async fn run<J: Job>(
+        &self,
+        job: &J,
+        accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.named(J::KIND.activity(), self.run_parts(job, accept))
+            .await
     }
 }

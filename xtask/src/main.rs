@@ -120,6 +120,7 @@ fn lint(tools: &Tools) -> Result<()> {
 fn bench(tools: &Tools, data: &str, names: &[String]) -> Result<()> {
     let data = std::path::absolute(data)?;
     build_both(tools)?;
+    tools.with_system_package("time")?;
     let sh = tools.with_python("bench/requirements.txt")?;
     // Its own requirements would replace RDKit with an old build.
     cmd!(

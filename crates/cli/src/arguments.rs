@@ -243,6 +243,9 @@ pub struct Shared {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Say on standard error how long each stage took
+    #[arg(long, global = true)]
+    pub timings: bool,
 }
 
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {

@@ -12,25 +12,20 @@ pub fn metrics_json(metrics: &Metrics) -> Value {
     let value = |measure: &Measure| measure.ok().map(|estimate| estimate.value);
     let interval = |measure: &Measure| measure.ok().and_then(|estimate| estimate.interval);
     let (test, cliff) = (&metrics.test_pairs, &metrics.cliff_pairs);
-    for (name, measure) in [
-        ("mae", metrics.mae),
-        ("rmse", metrics.rmse),
-        ("r2", metrics.r2),
-        ("nmae", metrics.nmae),
-        ("deviation", metrics.deviation),
-        ("pearson", metrics.pearson),
-        ("spearman", metrics.spearman),
+    let overall = Metrics::NAMES
+        .map(|(name, _)| name)
+        .into_iter()
+        .zip(metrics.overall());
+    for (name, measure) in overall.chain([
         ("ratio", metrics.ratio),
         ("cliff_gap", metrics.cliff_gap),
-        ("error_with_difficulty", metrics.error_with_difficulty),
-        ("error_with_similarity", metrics.error_with_similarity),
         ("test_pairs_mae", test.mae),
         ("test_pairs_relative_mae", test.relative_mae),
         ("test_pairs_right_sign", test.right_sign),
         ("cliff_pairs_mae", cliff.mae),
         ("cliff_pairs_relative_mae", cliff.relative_mae),
         ("cliff_pairs_right_sign", cliff.right_sign),
-    ] {
+    ]) {
         fields.insert(name.into(), json!(value(&measure)));
         fields.insert(format!("{name}_interval"), json!(interval(&measure)));
         undefined.extend(

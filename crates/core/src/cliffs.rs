@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::job::sort;
 use crate::settings::require;
 use crate::text::{count, counted, number};
-use crate::{CliffSettings, Dataset, Pair, Result, SimilarPairs, stats};
+use crate::{CliffSettings, Dataset, Pair, Result, Runner, SimilarPairs, stats};
 
 /// A cliff: two similar molecules with a large difference.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -35,7 +36,12 @@ pub struct CliffGraph {
 
 impl CliffGraph {
     /// Scores the similar pairs and keeps the top fraction.
-    pub fn new(dataset: &Dataset, pairs: &SimilarPairs, settings: &CliffSettings) -> Result<Self> {
+    pub async fn new(
+        dataset: &Dataset,
+        pairs: &SimilarPairs,
+        settings: &CliffSettings,
+        runner: &impl Runner,
+    ) -> Result<Self> {
         let &CliffSettings {
             fraction,
             min_difference,
@@ -53,29 +59,12 @@ impl CliffGraph {
         require("The cap", cap.into(), cap > 0, "1 or more")?;
 
         let difference = |pair: &Pair| dataset.difference(pair.a, pair.b);
-        let differences = stats::sorted(pairs.iter().map(|pair| difference(&pair)));
-        let total = differences.len();
-        let score = |pair: Pair| {
-            let no_larger = differences.partition_point(|&other| other <= difference(&pair));
-            pair.similarity * (no_larger as f64 / total as f64)
-        };
-        let scores: Vec<f64> = pairs.iter().map(score).collect();
-        // The slack keeps 0.1 × 30, which is 3.0000000000000004, from rounding up to 4.
-        let kept = (fraction * total as f64 * (1.0 - 1e-12)).ceil() as usize;
-        let least_score = match kept {
-            0 => f64::INFINITY,
-            _ => {
-                *scores
-                    .clone()
-                    .select_nth_unstable_by(total - kept, f64::total_cmp)
-                    .1
-            }
-        };
-
-        let (mut edges, mut salt_effects) = (Vec::new(), Vec::new());
-        for (pair, score) in pairs.iter().zip(scores) {
-            let (Pair { a, b, similarity }, difference) = (pair, difference(&pair));
-            // Likewise, 2.2 − 1.2 is not above 1.
+        let (scores, least_score) = scores(dataset, pairs, fraction, runner).await;
+        let (mut edges, mut salt_effects, mut scores) =
+            (Vec::new(), Vec::new(), scores.into_iter());
+        let sift = |pair @ Pair { a, b, similarity }| {
+            let (score, difference) = (scores.next().unwrap_or_default(), difference(&pair));
+            // The slack keeps 2.2 − 1.2 from being above 1.
             let is_above = || difference > min_difference * (1.0 + 1e-9);
             if dataset.family(a) == dataset.family(b) {
                 salt_effects.extend((!dataset.are_replicates(a, b)).then_some(pair));
@@ -89,13 +78,12 @@ impl CliffGraph {
                     quartile: 0,
                 });
             }
-        }
+        };
+        pairs.visit(runner, sift).await;
         salt_effects.sort_by(|p, q| difference(q).total_cmp(&difference(p)));
-        edges.sort_unstable_by(|p, q| {
-            q.score
-                .total_cmp(&p.score)
-                .then((p.a, p.b).cmp(&(q.a, q.b)))
-        });
+        let by_score =
+            |p: &Edge, q: &Edge| (q.score.total_cmp(&p.score)).then((p.a, p.b).cmp(&(q.a, q.b)));
+        sort(&mut edges, by_score, runner).await;
 
         let candidates = edges.len();
         let mut degrees = vec![0; dataset.molecules.len()];
@@ -149,6 +137,37 @@ impl CliffGraph {
             }),
         }
     }
+}
+
+/// Each pair's score, and the least among the top `fraction` of them.
+async fn scores(
+    dataset: &Dataset,
+    pairs: &SimilarPairs,
+    fraction: f64,
+    runner: &impl Runner,
+) -> (Vec<f64>, f64) {
+    let (total, difference) = (pairs.count(), |pair: Pair| {
+        dataset.difference(pair.a, pair.b)
+    });
+    let (mut ascending, mut scores) = (Vec::with_capacity(total), Vec::with_capacity(total));
+    pairs
+        .visit(runner, |pair| ascending.push(difference(pair)))
+        .await;
+    sort(&mut ascending, f64::total_cmp, runner).await;
+    let score = |pair: Pair| {
+        let own = difference(pair);
+        let no_larger = ascending.partition_point(|&other| other <= own);
+        scores.push(pair.similarity * (no_larger as f64 / total as f64));
+    };
+    pairs.visit(runner, score).await;
+    if total == 0 {
+        return (scores, f64::INFINITY);
+    }
+    // The slack keeps 0.1 × 30, which is 3.0000000000000004, from rounding up to 4.
+    let kept = (fraction * total as f64 * (1.0 - 1e-12)).ceil() as usize;
+    ascending.copy_from_slice(&scores);
+    let (_, &mut least, _) = ascending.select_nth_unstable_by(total - kept, f64::total_cmp);
+    (scores, least)
 }
 
 /// The quartile, from 1 to 4, of a position in ascending order.

@@ -1,6 +1,9 @@
 //! A plain undirected graph.
 
+use serde::{Deserialize, Serialize};
+
 /// Nodes numbered from zero, each with its neighbours in ascending order.
+#[derive(Serialize, Deserialize)]
 pub struct Graph {
     starts: Vec<u32>,
     neighbours: Vec<u32>,

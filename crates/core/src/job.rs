@@ -3,21 +3,23 @@
 //! The command line runs parts on threads. The page runs them on several workers, and listens for
 //! Stop between them. Neither changes a result.
 
+use std::cmp::Ordering;
+
 use cliffscope_chem::{Positions, Shape};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::evaluation::BootstrapJob;
 use crate::features::FeatureJob;
-use crate::measures::{DistanceJob, EditJob, LeakageJob, ProfileJob};
+use crate::measures::{EditJob, LeakageJob, ProfileJob, RogiJob};
 use crate::search::{NearestJob, PairJob};
 use crate::shapes::ConformerJob;
-use crate::split::ScaffoldJob;
+use crate::split::{Problem, ScaffoldJob};
 use crate::structures::{IdentityJob, ParseJob};
 use crate::table::SdfJob;
 use crate::{Error, Result};
 
-/// Work in independent parts, each of some milliseconds.
+/// Work in independent parts.
 pub trait Job: Serialize + DeserializeOwned + Sync + 'static {
     /// What one part gives.
     type Output: Serialize + DeserializeOwned + Send;
@@ -26,6 +28,10 @@ pub trait Job: Serialize + DeserializeOwned + Sync + 'static {
 
     /// How many parts there are.
     fn parts(&self) -> usize;
+    /// Whether every part ends within a moment. The page runs any other on a worker that it can end.
+    fn is_brief(&self) -> bool {
+        true
+    }
     /// Does one part.
     fn run(&self, part: usize) -> Self::Output;
 }
@@ -39,9 +45,14 @@ pub trait Runner {
         accept: impl FnMut(usize, J::Output) -> Result<()> + Send,
     ) -> impl Future<Output = Result<()>>;
 
-    /// Names work that has no parts, after a pause in which it may be stopped.
-    fn begin(&self, _activity: &str) -> impl Future<Output = ()> {
+    /// Lets a Stop in. Long work that has no parts calls it every few milliseconds.
+    fn pause(&self) -> impl Future<Output = ()> {
         async {}
+    }
+
+    /// Does `work` under a name, by which its progress is shown and its time is recorded.
+    fn named<T>(&self, _activity: &str, work: impl Future<Output = T>) -> impl Future<Output = T> {
+        work
     }
 
     /// Runs every part, and gives the outputs in the order of the parts.
@@ -89,7 +100,8 @@ pub enum JobKind {
     Profiles,
     Edits,
     Leakage,
-    Distances,
+    Rogi,
+    Optimum,
 }
 
 /// Runs a part of a job that came from another worker, and packs its output.
@@ -111,7 +123,8 @@ impl JobKind {
             Self::Profiles => "Computing generic frameworks",
             Self::Edits => "Comparing SMILES strings",
             Self::Leakage => "Summing similarities across the split",
-            Self::Distances => "Measuring roughness",
+            Self::Rogi => "Measuring roughness",
+            Self::Optimum => "Choosing the test set",
         }
     }
 
@@ -129,7 +142,8 @@ impl JobKind {
             Self::Profiles => unpack::<ProfileJob>(bytes),
             Self::Edits => unpack::<EditJob>(bytes),
             Self::Leakage => unpack::<LeakageJob>(bytes),
-            Self::Distances => unpack::<DistanceJob>(bytes),
+            Self::Rogi => unpack::<RogiJob>(bytes),
+            Self::Optimum => unpack::<Problem>(bytes),
             Self::Parse => unpack::<ParseJob>(bytes),
             Self::Identity => unpack::<IdentityJob>(bytes),
             Self::Pairs => unpack::<PairJob>(bytes),
@@ -145,4 +159,30 @@ impl JobKind {
 /// The items of one part, where `items` are dealt out `size` to a part.
 pub(crate) fn part_of<T>(items: &[T], size: usize, part: usize) -> &[T] {
     items.chunks(size).nth(part).unwrap_or_default()
+}
+
+/// Visits the molecules below `count`, with pauses.
+pub(crate) async fn each_molecule(count: usize, runner: &impl Runner, mut visit: impl FnMut(u32)) {
+    for first in (0..count).step_by(256) {
+        (first as u32..count.min(first + 256) as u32).for_each(&mut visit);
+        runner.pause().await;
+    }
+}
+
+/// An unstable sort, with pauses.
+pub(crate) async fn sort<T>(
+    items: &mut [T],
+    compare: impl Fn(&T, &T) -> Ordering,
+    runner: &impl Runner,
+) {
+    let mut open = vec![items];
+    while let Some(items) = open.pop() {
+        if items.len() <= 1 << 18 {
+            items.sort_unstable_by(&compare);
+        } else {
+            let (lower, _, higher) = items.select_nth_unstable_by(items.len() / 2, &compare);
+            open.extend([lower, higher]);
+        }
+        runner.pause().await;
+    }
 }

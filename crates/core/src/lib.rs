@@ -16,7 +16,7 @@
 //! let structures = Structures::read(&table, &settings.structures, &Serial).await?;
 //! let dataset = Dataset::new(&structures, &settings.labels)?;
 //! let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
-//! let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
+//! let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
 //! assert_eq!(graph.edges[0].difference, 2.5);
 //! # Ok::<(), Error>(())
 //! # }).unwrap();
@@ -37,6 +37,7 @@ mod import;
 mod job;
 mod label_checks;
 pub mod measures;
+mod named;
 mod search;
 mod settings;
 mod severity;
@@ -62,15 +63,17 @@ pub use graph::Graph;
 pub use import::{Assignment, ImportedModel, Imports, Join, Role, SplitFile};
 pub use job::{Job, JobKind, PartRunner, Runner, Serial};
 pub use label_checks::{Suspect, suspects};
+pub use named::Named;
 pub use search::{Fingerprints, Neighbour, Pair, SimilarPairs, max_pairs, nearest};
 pub use settings::{
-    CliffSettings, Grouping, LabelSettings, MethodSettings, Named, Replicates, ScaffoldOrder,
-    Settings, SeveritySettings, SplitMethod, SplitSettings, StructureSettings, require,
+    CliffSettings, Grouping, LabelSettings, MethodSettings, Replicates, ScaffoldOrder, Settings,
+    SeveritySettings, SplitSettings, StructureSettings, require,
 };
 pub use severity::{BASE_LAMBDA, GROUPS, Severity};
 pub use shapes::Shapes;
 pub use split::{
-    FoldScheme, FoldSettings, Folds, Groups, Optimum, Set, Split, SplitDiagnostics, SplitSummary,
+    FoldScheme, FoldSettings, Folds, GroupKind, Groups, Materials, Optimum, Set, Split,
+    SplitDiagnostics, SplitMethod, SplitSummary, Splitter,
 };
 pub use structures::Structures;
 pub use table::{Candidate, DecimalMark, Doubt, Filter, MAX_BYTES, MAX_ROWS, Relation, Table};

@@ -3,37 +3,7 @@
 use cliffscope_chem::FingerprintKind;
 use serde::{Deserialize, Serialize};
 
-use crate::{DecimalMark, Error, Filter, FoldSettings, Result, Transform};
-
-/// A choice among a few options, each with a name for scripts and a label for people.
-pub trait Named: Copy + PartialEq + 'static {
-    /// Every option, with its name and its label.
-    const OPTIONS: &'static [(Self, &'static str, &'static str)];
-
-    /// The name that the command line takes.
-    fn name(self) -> &'static str {
-        Self::OPTIONS
-            .iter()
-            .find(|o| o.0 == self)
-            .map_or("", |o| o.1)
-    }
-
-    /// The label that the page shows.
-    fn label(self) -> &'static str {
-        Self::OPTIONS
-            .iter()
-            .find(|o| o.0 == self)
-            .map_or("", |o| o.2)
-    }
-
-    /// The option with this name, in any letter case.
-    fn from_name(name: &str) -> Option<Self> {
-        let found = Self::OPTIONS
-            .iter()
-            .find(|o| o.1.eq_ignore_ascii_case(name));
-        found.map(|option| option.0)
-    }
-}
+use crate::{DecimalMark, Error, Filter, FoldSettings, Named, Result, SplitMethod, Transform};
 
 /// Everything that, with a table, determines every result.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -119,55 +89,6 @@ impl Default for CliffSettings {
             fraction: 0.1,
             min_difference: 0.0,
             cap: 50,
-        }
-    }
-}
-
-/// How a test set is chosen.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SplitMethod {
-    /// To expose as many cliff edges as possible.
-    #[default]
-    Cliff,
-    /// Uniformly.
-    Random,
-    /// Whole Murcko scaffolds.
-    Scaffold,
-    /// Whole Butina clusters.
-    Cluster,
-    /// The latest molecules.
-    Time,
-    /// As a column or a file says.
-    Imported,
-}
-
-impl Named for SplitMethod {
-    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
-        (Self::Cliff, "cliff", "CliffSplit"),
-        (Self::Random, "random", "Random split"),
-        (Self::Scaffold, "scaffold", "Scaffold split"),
-        (Self::Cluster, "cluster", "Cluster split"),
-        (Self::Time, "time", "Time split"),
-        (Self::Imported, "imported", "Imported split"),
-    ];
-}
-
-impl SplitMethod {
-    /// Its label, as it stands within a sentence.
-    pub fn phrase(self) -> String {
-        match self {
-            Self::Cliff => self.label().into(),
-            _ => format!("the {}", self.label().to_lowercase()),
-        }
-    }
-
-    /// The method that it is held against.
-    pub fn control(self) -> Self {
-        if self == Self::Random {
-            Self::Cliff
-        } else {
-            Self::Random
         }
     }
 }

@@ -1,9 +1,10 @@
 //! How sharply each molecule differs from its training neighbours.
 
 use crate::cliffs::quartile;
+use crate::job::{each_molecule, sort};
 use crate::{
-    CliffGraph, Dataset, Error, Grouping, Result, Set, Settings, SeveritySettings, SimilarPairs,
-    Split, stats,
+    CliffGraph, Dataset, Error, Grouping, Result, Runner, Set, Settings, SeveritySettings,
+    SimilarPairs, Split, stats,
 };
 
 /// The number of groups of test molecules: Q0 to Q4.
@@ -28,16 +29,22 @@ pub struct Severity {
 
 impl Severity {
     /// Scores every molecule against the training molecules that are similar to it.
-    pub fn new(dataset: &Dataset, pairs: &SimilarPairs, split: &Split) -> Self {
-        Self::with(dataset, pairs, split, SeveritySettings::default())
+    pub async fn new(
+        dataset: &Dataset,
+        pairs: &SimilarPairs,
+        split: &Split,
+        runner: &impl Runner,
+    ) -> Self {
+        Self::with(dataset, pairs, split, SeveritySettings::default(), runner).await
     }
 
     /// As [`Self::new`], with other constants.
-    pub fn with(
+    pub async fn with(
         dataset: &Dataset,
         pairs: &SimilarPairs,
         split: &Split,
         settings: SeveritySettings,
+        runner: &impl Runner,
     ) -> Self {
         let neighbours = |molecule: u32| {
             let all = pairs.neighbours(molecule).iter();
@@ -45,8 +52,14 @@ impl Severity {
                 .map(move |n| (n.similarity(), dataset.difference(molecule, n.molecule)))
         };
         let kept = |molecule| neighbours(molecule).take(settings.neighbours);
-        let train = split.members(Set::Train).into_iter();
-        let differences = stats::sorted(train.flat_map(kept).map(|(_, difference)| difference));
+        let mut differences = Vec::new();
+        let gather = |molecule| {
+            if split.set(molecule) == Set::Train {
+                differences.extend(kept(molecule).map(|(_, difference)| difference));
+            }
+        };
+        each_molecule(split.sets.len(), runner, gather).await;
+        sort(&mut differences, f64::total_cmp, runner).await;
         // Where nearly all neighbours agree the quantile is 0, and the largest Δ stands in.
         let unit = |quantile| {
             let mut units = [quantile, 1.0]
@@ -70,12 +83,17 @@ impl Severity {
             scale.map_or(0.0, |scale| largest / (settings.terms as f64 * scale))
         };
         let difficulty = |molecule| neighbours(molecule).map(|(s, d)| s * d).reduce(f64::max);
-        let molecules = 0..dataset.molecules.len() as u32;
-        Self {
-            severity: molecules.clone().map(severity).collect(),
-            difficulty: molecules.map(difficulty).collect(),
+        let mut all = Self {
+            severity: Vec::new(),
+            difficulty: Vec::new(),
             factors: (85..=100).filter_map(factor).collect(),
-        }
+        };
+        let score = |molecule| {
+            all.severity.push(severity(molecule));
+            all.difficulty.push(difficulty(molecule));
+        };
+        each_molecule(split.sets.len(), runner, score).await;
+        all
     }
 
     /// For a target made of others: a test molecule's difficulty becomes the largest of its ranks

@@ -154,7 +154,7 @@ impl Shapes {
     }
 }
 
-/// One molecule to a part, since each takes tens of milliseconds.
+/// One molecule to a part, since each takes tens of milliseconds, and a large one seconds.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ConformerJob<T> {
     smiles: Vec<String>,
@@ -167,6 +167,10 @@ impl<T: Generated> Job for ConformerJob<T> {
 
     fn parts(&self) -> usize {
         self.smiles.len()
+    }
+
+    fn is_brief(&self) -> bool {
+        false
     }
 
     fn run(&self, part: usize) -> Outcome<T> {

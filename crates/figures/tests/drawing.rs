@@ -19,8 +19,10 @@ fn figures(target: &str, values: [f64; 4]) -> Vec<Figure> {
         let structures = Structures::read(&table, &settings.structures, &Serial).await?;
         let dataset = Dataset::new(&structures, &settings.labels)?;
         let pairs = SimilarPairs::search(&dataset, 1.0, &Serial).await?;
-        let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
-        let split = Optimum::new(&dataset, &graph, &settings.split)?.split(&graph);
+        let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
+        let split = Optimum::new(&dataset, &graph, &settings.split, &Serial)
+            .await?
+            .split(&graph);
         let diagnostics = SplitDiagnostics::new(&dataset, &pairs, &split, &Serial).await?;
         Result::Ok(vec![
             cliffs::landscape(&dataset, &pairs, &graph),

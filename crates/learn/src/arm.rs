@@ -4,7 +4,7 @@ use cliffscope_core::{BASE_LAMBDA, Named, Result, SeveritySettings, require};
 use serde::{Deserialize, Serialize};
 
 use crate::Model;
-use crate::model::between;
+use crate::recipe::between;
 
 /// One variant of the loss.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -26,6 +26,28 @@ pub struct Bulk {
     largest: f64,
 }
 
+/// A network's work is a number of rows for each molecule, times its width, times its depth.
+#[derive(Clone, Copy)]
+pub(crate) struct Work {
+    pub rows: Rows,
+    /// These three are measured for each number: nanoseconds, more of those for each unit of width,
+    /// and memory.
+    pub fixed: f64,
+    pub by_width: f64,
+    pub bytes: f64,
+    /// The square matrices of a layer.
+    pub matrices: f64,
+}
+
+/// What a network has a row for, in each molecule.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows {
+    One,
+    Atoms,
+    Neighbours,
+    Pairs,
+}
+
 /// What one run takes on one core of the machine in the manual's benchmarks.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -92,21 +114,17 @@ impl Bulk {
             seconds: 1.0 * (n / 1200.0).min(1.0).powi(3) + 2e-11 * n * exact * exact,
             bytes: 10.0 * exact * exact,
         };
-        let own = match (setup.model, setup.recipe) {
-            (_, Some(recipe)) => self.network(setup, &recipe, n, 1.0 + extra),
-            (Model::Best, _) => {
-                let member = best::network_setup(train);
-                let each = member
-                    .recipe
-                    .map_or(0.0, |own| self.network(&member, &own, n, 1.5).seconds);
+        let own = match setup.model {
+            Model::Best => {
+                let each = self.network(&best::network_setup(train), n, 1.5).seconds;
                 let networks = best::networks(train).iter().sum::<usize>() as f64;
                 Cost {
                     seconds: networks * each + 2.0 * (process.seconds + 1.0 + 6e-4 * n),
                     bytes: process.bytes + 3e7,
                 }
             }
-            (Model::Gp, _) => process,
-            _ => Cost::default(),
+            Model::Gp => process,
+            _ => self.network(setup, n, 1.0 + extra),
         };
         Cost {
             seconds: own.seconds * SLOWDOWN,
@@ -114,25 +132,16 @@ impl Bulk {
         }
     }
 
-    /// A network's work is a number of rows for each molecule, times its width, times its depth.
-    fn network(&self, setup: &Setup, recipe: &Recipe, train: f64, with_pairs: f64) -> Cost {
-        let near = |atoms: f64, squares: f64| squares.min(atoms * NEIGHBOURS) + 3.0 * atoms;
-        let rows = |atoms: f64, squares: f64| match setup.model {
-            Model::Visnet | Model::Gotennet | Model::Empp => near(atoms, squares),
-            Model::Moleculeformer | Model::Unimol => squares + 20.0 * atoms,
-            Model::Dmpnn => atoms,
-            _ => 1.0,
+    /// Nothing for any other model.
+    fn network(&self, setup: &Setup, train: f64, with_pairs: f64) -> Cost {
+        let (Some(recipe), Some((_, work))) = (setup.recipe, setup.model.about().network) else {
+            return Cost::default();
         };
-        // Measured, for each number: nanoseconds, more of those for each unit of width, and bytes.
-        // Then the layer's square matrices.
-        let (fixed, by_width, bytes, matrices) = match setup.model {
-            Model::Visnet => (28.0, 0.35, 90.0, 15.0),
-            Model::Gotennet => (45.0, 0.55, 170.0, 28.0),
-            Model::Empp => (75.0, 0.85, 220.0, 16.0),
-            Model::Moleculeformer => (13.0, 0.1, 30.0, 30.0),
-            Model::Unimol => (2.8, 0.02, 10.0, 8.0),
-            Model::Dmpnn => (4.0, 0.035, 20.0, 2.0),
-            _ => (30.0, 0.03, 40.0, 1.0),
+        let rows = |atoms: f64, squares: f64| match work.rows {
+            Rows::One => 1.0,
+            Rows::Atoms => atoms,
+            Rows::Neighbours => squares.min(atoms * NEIGHBOURS) + 3.0 * atoms,
+            Rows::Pairs => squares + 20.0 * atoms,
         };
         let (width, depth) = (recipe.width as f64, recipe.depth as f64);
         let batch = (recipe.batch as f64).min(train) * with_pairs;
@@ -149,9 +158,11 @@ impl Bulk {
                 * usual
                 * width
                 * depth
-                * (fixed + by_width * width),
+                * (work.fixed + work.by_width * width),
             // A weight has a gradient, two moments, and a copy from the best epoch.
-            bytes: width * depth * (bytes * (1.3 * batch * usual + most) + 24.0 * matrices * width),
+            bytes: width
+                * depth
+                * (work.bytes * (1.3 * batch * usual + most) + 24.0 * work.matrices * width),
         }
     }
 

@@ -1,61 +1,177 @@
-//! The models, and the size and schedule of those that are networks.
+//! The table of models. It is here, and not beside the networks, so that the page need not hold Burn.
 
-use cliffscope_core::{Inputs, Named, Result, require};
+use cliffscope_core::{Inputs, Lattice};
 use serde::{Deserialize, Serialize};
+
+use crate::Recipe;
+use crate::cost::{Rows, Work};
 
 /// The heads of attention in a spatial model, whose width is a multiple of this.
 pub const HEADS: usize = 8;
 /// Atoms are neighbours within so many ångströms.
 pub const CUTOFF: f32 = 5.0;
 
-/// A kind of model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "see `about`")]
-pub enum Model {
-    Mlp,
-    Dmpnn,
-    Visnet,
-    Gotennet,
-    Empp,
-    Moleculeformer,
-    Unimol,
-    Tower,
-    Funnel,
-    Retrieval,
-    Best,
-    Gp,
-    Knn,
+cliffscope_core::choices! {
+    /// A kind of model.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Model: Profile {
+        Mlp = Profile {
+            name: "mlp",
+            label: "mlp: fingerprint network",
+            summary: "A small network on Morgan counts and 57 descriptors. It trains in seconds.",
+            reads: DESCRIPTORS,
+            network: network(recipe(40, 64, 2, 64, 0.0015), Rows::One, [30.0, 0.03, 40.0, 1.0]),
+        },
+        Dmpnn = Profile {
+            name: "dmpnn",
+            label: "dmpnn: Chemprop’s graph network",
+            summary: "Chemprop’s message-passing network, narrower. It learns from atoms and bonds alone.",
+            reads: GRAPH,
+            network: network(recipe(60, 128, 3, 32, 0.003), Rows::Atoms, [4.0, 0.035, 20.0, 2.0]),
+        },
+        Visnet = Profile {
+            name: "visnet",
+            label: "visnet: ViSNet, in 3D",
+            summary: "ViSNet finds angles and dihedrals in products of each atom’s vectors. Here it is a sixteenth as wide, with 3 layers for 9, and hydrogens are counted, not placed.",
+            reads: CONFORMER,
+            network: network(recipe(30, 32, 3, 16, 0.002), Rows::Neighbours, [28.0, 0.35, 90.0, 15.0]),
+        },
+        Gotennet = Profile {
+            name: "gotennet",
+            label: "gotennet: GotenNet, in 3D",
+            summary: "GotenNet attends with tensors of degrees 1 and 2. Here it is an eighth as wide, with 3 layers for 4, and hydrogens are counted, not placed.",
+            reads: CONFORMER,
+            network: network(recipe(30, 32, 3, 16, 0.002), Rows::Neighbours, [45.0, 0.55, 170.0, 28.0]),
+        },
+        Empp = Profile {
+            name: "empp",
+            label: "empp: EMPP on ViSNet, in 3D",
+            summary: "EMPP also learns where a removed atom was. Here it trains a small ViSNet, where the published one trains Equiformer, and hydrogens are counted, not placed.",
+            reads: CONFORMER,
+            network: network(recipe(30, 32, 3, 16, 0.002), Rows::Neighbours, [75.0, 0.85, 220.0, 16.0]),
+        },
+        Moleculeformer = Profile {
+            name: "moleculeformer",
+            label: "moleculeformer: MoleculeFormer, in 3D",
+            summary: "MoleculeFormer joins attention on atoms and on bonds, layers in 3D, and a fingerprint. Here it is a third as wide, with Morgan bits for its three fingerprints.",
+            reads: Inputs { descriptors: true, ..CONFORMER },
+            network: network(recipe(30, 32, 3, 16, 0.002), Rows::Pairs, [13.0, 0.1, 30.0, 30.0]),
+        },
+        Unimol = Profile {
+            name: "unimol",
+            label: "unimol: Uni-Mol’s architecture, in 3D",
+            summary: "Uni-Mol is a transformer on distances. Here it is some 300 times smaller and has no published weights: it is pretrained on your training molecules alone.",
+            reads: CONFORMER,
+            network: network(recipe(30, 64, 4, 16, 0.002), Rows::Pairs, [2.8, 0.02, 10.0, 8.0]),
+        },
+        Tower = Profile {
+            name: "tower",
+            label: "tower: LatticePhysicsTower",
+            summary: "A narrow network on 2,243 features: fingerprints, descriptors and the shape of conformers, which take a while at first.",
+            reads: LATTICE,
+            network: network(recipe(40, 64, 2, 128, 0.001), Rows::One, [30.0, 0.03, 40.0, 1.0]),
+        },
+        Funnel = Profile {
+            name: "funnel",
+            label: "funnel: the tower’s wide control",
+            summary: "The tower, nine times as large: does width overfit the training scaffolds?",
+            reads: LATTICE,
+            network: network(recipe(40, 512, 4, 128, 0.001), Rows::One, [30.0, 0.03, 40.0, 1.0]),
+        },
+        Retrieval = Profile {
+            name: "retrieval",
+            label: "retrieval: the tower with a memory",
+            summary: "The tower, blended by a gate α with the labels of the nearest training molecules.",
+            reads: LATTICE,
+            network: network(recipe(40, 64, 2, 128, 0.001), Rows::One, [30.0, 0.03, 40.0, 1.0]),
+        },
+        Best = Profile {
+            name: "best",
+            label: "best: an ensemble, with intervals",
+            summary: "The most accurate model here: several dmpnn with the pair term, gp and boosted trees, blended. Each prediction has a 90% interval.",
+            reads: Inputs { descriptors: true, ..GRAPH },
+            network: None,
+        },
+        Gp = Profile {
+            name: "gp",
+            label: "gp: Gaussian process",
+            summary: "A Gaussian process on Morgan counts and 57 descriptors: a quick, strong baseline with no epochs or seeds.",
+            reads: DESCRIPTORS,
+            network: None,
+        },
+        Knn = Profile {
+            name: "knn",
+            label: "knn: nearest neighbours",
+            summary: "The similarity-weighted mean of the 5 nearest training molecules.",
+            reads: NOTHING,
+            network: None,
+        },
+    }
 }
 
-impl Named for Model {
-    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
-        (Self::Mlp, "mlp", "mlp: fingerprint network"),
-        (Self::Dmpnn, "dmpnn", "dmpnn: Chemprop’s graph network"),
-        (Self::Visnet, "visnet", "visnet: ViSNet, in 3D"),
-        (Self::Gotennet, "gotennet", "gotennet: GotenNet, in 3D"),
-        (Self::Empp, "empp", "empp: EMPP on ViSNet, in 3D"),
-        (
-            Self::Moleculeformer,
-            "moleculeformer",
-            "moleculeformer: MoleculeFormer, in 3D",
-        ),
-        (
-            Self::Unimol,
-            "unimol",
-            "unimol: Uni-Mol’s architecture, in 3D",
-        ),
-        (Self::Tower, "tower", "tower: LatticePhysicsTower"),
-        (Self::Funnel, "funnel", "funnel: the tower’s wide control"),
-        (
-            Self::Retrieval,
-            "retrieval",
-            "retrieval: the tower with a memory",
-        ),
-        (Self::Best, "best", "best: an ensemble, with intervals"),
-        (Self::Gp, "gp", "gp: Gaussian process"),
-        (Self::Knn, "knn", "knn: nearest neighbours"),
-    ];
+/// What there is to know of a [`Model`].
+pub struct Profile {
+    name: &'static str,
+    label: &'static str,
+    /// What it is, in a line.
+    pub summary: &'static str,
+    /// What it reads of a molecule, besides the fingerprint that finds its neighbours.
+    pub(crate) reads: Inputs,
+    /// A network's default recipe, and what its cost is estimated from.
+    pub(crate) network: Option<(Recipe, Work)>,
+}
+
+const NOTHING: Inputs = Inputs {
+    fingerprint: None,
+    descriptors: false,
+    graph: false,
+    positions: false,
+    lattice: None,
+    of_parent: false,
+};
+const DESCRIPTORS: Inputs = Inputs {
+    descriptors: true,
+    ..NOTHING
+};
+const GRAPH: Inputs = Inputs {
+    graph: true,
+    ..NOTHING
+};
+const CONFORMER: Inputs = Inputs {
+    positions: true,
+    ..GRAPH
+};
+const LATTICE: Inputs = Inputs {
+    lattice: Some(Lattice::Article),
+    ..NOTHING
+};
+
+const fn recipe(epochs: usize, width: usize, depth: usize, batch: usize, rate: f64) -> Recipe {
+    Recipe {
+        epochs,
+        width,
+        depth,
+        batch,
+        rate,
+    }
+}
+
+const fn network(
+    recipe: Recipe,
+    rows: Rows,
+    [fixed, by_width, bytes, matrices]: [f64; 4],
+) -> Option<(Recipe, Work)> {
+    Some((
+        recipe,
+        Work {
+            rows,
+            fixed,
+            by_width,
+            bytes,
+            matrices,
+        },
+    ))
 }
 
 impl Model {
@@ -68,69 +184,9 @@ impl Model {
         Self::Unimol,
     ];
 
-    /// What it is, in a line.
-    pub fn about(self) -> &'static str {
-        match self {
-            Self::Mlp => {
-                "A small network on Morgan counts and 57 descriptors. It trains in seconds."
-            }
-            Self::Dmpnn => {
-                "Chemprop’s message-passing network, narrower. It learns from atoms and bonds alone."
-            }
-            Self::Visnet => {
-                "ViSNet finds angles and dihedrals in products of each atom’s vectors. Here it is a sixteenth as wide, with 3 layers for 9, and hydrogens are counted, not placed."
-            }
-            Self::Gotennet => {
-                "GotenNet attends with tensors of degrees 1 and 2. Here it is an eighth as wide, with 3 layers for 4, and hydrogens are counted, not placed."
-            }
-            Self::Empp => {
-                "EMPP also learns where a removed atom was. Here it trains a small ViSNet, where the published one trains Equiformer, and hydrogens are counted, not placed."
-            }
-            Self::Moleculeformer => {
-                "MoleculeFormer joins attention on atoms and on bonds, layers in 3D, and a fingerprint. Here it is a third as wide, with Morgan bits for its three fingerprints."
-            }
-            Self::Unimol => {
-                "Uni-Mol is a transformer on distances. Here it is some 300 times smaller and has no published weights: it is pretrained on your training molecules alone."
-            }
-            Self::Tower => {
-                "A narrow network on 2,243 features: fingerprints, descriptors and the shape of conformers, which take a while at first."
-            }
-            Self::Funnel => {
-                "The tower, nine times as large: does width overfit the training scaffolds?"
-            }
-            Self::Retrieval => {
-                "The tower, blended by a gate α with the labels of the nearest training molecules."
-            }
-            Self::Best => {
-                "The most accurate model here: several dmpnn with the pair term, gp and boosted trees, blended. Each prediction has a 90% interval."
-            }
-            Self::Gp => {
-                "A Gaussian process on Morgan counts and 57 descriptors: a quick, strong baseline with no epochs or seeds."
-            }
-            Self::Knn => "The similarity-weighted mean of the 5 nearest training molecules.",
-        }
-    }
-
     /// The default recipe of a network; `None` for any other model.
     pub fn recipe(self) -> Option<Recipe> {
-        let recipe = |epochs, width, depth, batch, rate| Recipe {
-            epochs,
-            width,
-            depth,
-            batch,
-            rate,
-        };
-        match self {
-            Self::Mlp => Some(recipe(40, 64, 2, 64, 0.0015)),
-            Self::Dmpnn => Some(recipe(60, 128, 3, 32, 0.003)),
-            Self::Visnet | Self::Gotennet | Self::Empp | Self::Moleculeformer => {
-                Some(recipe(30, 32, 3, 16, 0.002))
-            }
-            Self::Unimol => Some(recipe(30, 64, 4, 16, 0.002)),
-            Self::Tower | Self::Retrieval => Some(recipe(40, 64, 2, 128, 0.001)),
-            Self::Funnel => Some(recipe(40, 512, 4, 128, 0.001)),
-            Self::Best | Self::Gp | Self::Knn => None,
-        }
+        self.about().network.map(|(recipe, _)| recipe)
     }
 
     /// Whether it is one network, trained in epochs.
@@ -143,99 +199,13 @@ impl Model {
         self.is_network() || self == Self::Best
     }
 
-    /// Whether it is one of the paper's five, which read a conformer.
+    /// Whether it reads a conformer.
     pub fn is_spatial(self) -> bool {
-        Self::PAPERS.contains(&self)
+        self.about().reads.positions
     }
 
     /// Whether it reads the 2,243 features, and is trained as LatticePhysicsTower is.
     pub fn is_lattice(self) -> bool {
-        matches!(self, Self::Tower | Self::Funnel | Self::Retrieval)
+        self.about().reads.lattice.is_some()
     }
-
-    /// What it reads of a molecule, besides those and the fingerprint that finds its neighbours.
-    pub(crate) fn inputs(self) -> Inputs {
-        Inputs {
-            descriptors: matches!(
-                self,
-                Self::Mlp | Self::Gp | Self::Best | Self::Moleculeformer
-            ),
-            graph: matches!(self, Self::Dmpnn | Self::Best) || self.is_spatial(),
-            positions: self.is_spatial(),
-            ..Inputs::default()
-        }
-    }
-}
-
-/// How a retrieval model sets α, the share of a prediction that comes from its memory.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "see the labels")]
-pub enum Gate {
-    Static,
-    Boosted,
-    #[default]
-    Mixture,
-    Contrastive,
-}
-
-impl Named for Gate {
-    const OPTIONS: &'static [(Self, &'static str, &'static str)] = &[
-        (
-            Self::Static,
-            "static",
-            "static: rises with the best similarity",
-        ),
-        (
-            Self::Boosted,
-            "boosted",
-            "boosted: learned, plus 0.85 × similarity",
-        ),
-        (
-            Self::Mixture,
-            "mixture",
-            "mixture: learned, kept off 0 and 1",
-        ),
-        (
-            Self::Contrastive,
-            "contrastive",
-            "contrastive: mixture, in a learned space",
-        ),
-    ];
-}
-
-/// A network's size and schedule.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {
-    /// Passes over the training set.
-    pub epochs: usize,
-    /// Units in a hidden layer.
-    pub width: usize,
-    /// Hidden layers, or bonds that a message travels.
-    pub depth: usize,
-    /// Molecules in a step.
-    pub batch: usize,
-    /// The learning rate at its peak.
-    pub rate: f64,
-}
-
-impl Recipe {
-    pub(crate) fn check(&self) -> Result<()> {
-        between("The number of epochs", self.epochs, 10_000)?;
-        between("The width", self.width, 1024)?;
-        between("The depth", self.depth, 8)?;
-        between("The batch size", self.batch, 1024)?;
-        let holds = self.rate > 0.0 && self.rate <= 1.0;
-        require(
-            "The learning rate",
-            self.rate,
-            holds,
-            "above 0 and at most 1",
-        )
-    }
-}
-
-pub(crate) fn between(name: &str, value: usize, most: usize) -> Result<()> {
-    let range = format!("from 1 to {}", cliffscope_core::text::count(most));
-    require(name, value as f64, (1..=most).contains(&value), &range)
 }

@@ -69,7 +69,7 @@ impl Setup {
             recipe: model.recipe(),
             loss: LossSettings::default(),
             device: DeviceChoice::Auto,
-            lattice: model.is_lattice().then(Lattice::default),
+            lattice: model.about().reads.lattice,
             gate: (model == Model::Retrieval).then(Gate::default),
             pretraining: (model == Model::Unimol).then_some(PRETRAINING),
         }
@@ -91,7 +91,7 @@ impl Setup {
     pub(crate) fn own_inputs(&self) -> Inputs {
         Inputs {
             lattice: self.lattice,
-            ..self.model.inputs()
+            ..self.model.about().reads
         }
     }
 

@@ -44,7 +44,7 @@ impl Predictor {
         let inputs = Inputs {
             fingerprint: Some(library.fingerprint),
             ..if matches!(kind, Model::Gp | Model::Best) {
-                kind.inputs()
+                kind.about().reads
             } else {
                 Inputs::default()
             }

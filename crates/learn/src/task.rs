@@ -2,8 +2,8 @@
 
 use cliffscope_core::text::{counted, list};
 use cliffscope_core::{
-    CliffGraph, Dataset, Error, Features, Grouping, Result, Set, Settings, Severity, SimilarPairs,
-    Split,
+    CliffGraph, Dataset, Error, Features, Grouping, Result, Runner, Set, Settings, Severity,
+    SimilarPairs, Split,
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,12 +49,13 @@ pub struct Example {
 impl Task {
     /// Prepares a split for the model of `setup`. `features` are those of [`Setup::inputs`], for
     /// every molecule.
-    pub fn new(
+    pub async fn new(
         (dataset, pairs, graph): (&Dataset, &SimilarPairs, &CliffGraph),
         split: &Split,
         settings: &Settings,
         setup: &Setup,
         features: &[Features],
+        runner: &impl Runner,
     ) -> Result<Self> {
         setup.check()?;
         let given = split;
@@ -70,7 +71,7 @@ impl Task {
             ));
         }
 
-        let severity = Severity::with(dataset, pairs, split, setup.loss.severity);
+        let severity = Severity::with(dataset, pairs, split, setup.loss.severity, runner).await;
         let groups = severity.groups(Grouping::Difficulty, graph, split, Set::Val);
         let example = |&molecule: &u32| Example {
             features: features[molecule as usize].clone(),

@@ -70,7 +70,7 @@ fn task(table: &str, setup: &Setup) -> Task {
         .await?;
         let dataset = Dataset::new(&structures, &settings.labels)?;
         let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
-        let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs)?;
+        let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
         let features =
             Features::of_dataset(&dataset, setup.inputs(&settings), &SHAPES, &Serial).await?;
         let split = Split::imported(&dataset)?;
@@ -80,7 +80,9 @@ fn task(table: &str, setup: &Setup) -> Task {
             &settings,
             setup,
             &features,
+            &Serial,
         )
+        .await
     };
     block_on(task).unwrap()
 }

@@ -78,8 +78,11 @@ impl Pipeline {
         let make = async {
             let dataset = self.dataset(runner).await?;
             let profiles = Profiles::new(&dataset, runner).await?;
+            let moleculeace = MoleculeAce::new(&dataset, &profiles, runner);
             Ok(FieldMeasures {
-                moleculeace: MoleculeAce::new(&dataset, &profiles, runner).await,
+                moleculeace: runner
+                    .named("Finding MoleculeACE’s cliffs", moleculeace)
+                    .await,
                 rogi: Rogi::new(&dataset, &profiles, runner).await?,
                 profiles,
             })
@@ -158,7 +161,9 @@ impl Pipeline {
             models: contenders(&|trained| trained.is_none()),
             references: contenders(&|trained| plain.contains(&trained)),
         };
-        let findings = audited.findings();
+        let findings = runner
+            .named("Looking for faults", async { audited.findings() })
+            .await;
 
         let mut notes = [dataset.summary().notes, imports.notes.clone()].concat();
         if audited.models.len() < imports.models.len() {

@@ -138,7 +138,7 @@ impl Repeat<'_> {
         if self.is_imported && !scopes.contains(&Scope::Import) {
             settings.labels.replicates = Replicates::Keep;
         }
-        let is_data = |own: &&(String, Role)| matches!(own.1, Role::Data | Role::Part(Set::Train));
+        let is_data = |own: &&(String, Role)| own.1.is_main();
         let data = self.files.iter().find(is_data).map_or("FILE", |own| &own.0);
         let changed = Choices { settings, form }
             .changed(|scope| scope == Scope::Shared || scopes.contains(&scope));

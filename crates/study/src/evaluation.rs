@@ -113,9 +113,11 @@ impl Pipeline {
                             .into(),
                     );
                 }
-                let mut given = vec![Series::reference(
-                    knn::predict(dataset, pairs, split, runner).await?,
-                )];
+                let reference = runner.named(
+                    "Predicting from neighbours",
+                    knn::predict(dataset, pairs, split, runner),
+                );
+                let mut given = vec![Series::reference(reference.await?)];
                 // On any other split, a model would have been trained on test molecules.
                 let is_theirs = method == SplitMethod::Imported;
                 given.extend(

@@ -118,12 +118,15 @@ impl Pipeline {
                 (_, FoldScheme::Random) => None,
                 _ => Some(self.scaffolds(runner).await?),
             };
-            Folds::new(
-                &dataset,
-                scaffolds.as_deref(),
-                &settings.folds,
-                &settings.split,
-            )
+            let deal = async {
+                Folds::new(
+                    &dataset,
+                    scaffolds.as_deref(),
+                    &settings.folds,
+                    &settings.split,
+                )
+            };
+            runner.named("Dealing out the folds", deal).await
         };
         self.stage(|r| &mut r.folds, make).await
     }
@@ -199,7 +202,10 @@ impl Pipeline {
         let make = async {
             let ((dataset, pairs, graph), mut benches) = (&self.cliffs(runner).await?, Vec::new());
             for split in &self.folds(runner).await?.splits {
-                let scored = (split.clone(), Severity::new(dataset, pairs, split));
+                let scored = (
+                    split.clone(),
+                    Severity::new(dataset, pairs, split, runner).await,
+                );
                 benches.push(FoldBench {
                     test: TestSet::new(dataset, pairs, graph, &scored, &self.settings(), runner)
                         .await?
@@ -255,7 +261,7 @@ impl Pipeline {
             let Some(series) = Option::<Vec<_>>::from_iter(found) else {
                 continue;
             };
-            runner.begin("Scoring the folds").await;
+            runner.pause().await;
             let both = || benches.iter().zip(&series);
             let outcomes = Vec::from_iter(
                 both()

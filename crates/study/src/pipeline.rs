@@ -144,9 +144,8 @@ impl Pipeline {
     /// The files, read.
     pub async fn sources(&self, runner: &impl Runner) -> Result<Rc<Sources>> {
         let files = Rc::clone(&self.files.borrow());
-        let sources = self
-            .stage(|r| &mut r.sources, Sources::read(&files, runner))
-            .await?;
+        let read = runner.named("Reading the file", Sources::read(&files, runner));
+        let sources = self.stage(|r| &mut r.sources, read).await?;
         self.files.take();
         Ok(sources)
     }
@@ -174,8 +173,8 @@ impl Pipeline {
             };
             let joins = self.stage(|r| &mut r.joins, joins).await?;
             let assignment = assignment(&sources, (&structures, &joins), &settings, runner).await?;
-            runner.begin("Reading values").await;
-            Dataset::assigned(&structures, &settings.labels, assignment)
+            let read = async { Dataset::assigned(&structures, &settings.labels, assignment) };
+            runner.named("Reading values", read).await
         };
         self.stage(|r| &mut r.dataset, make).await
     }
@@ -233,7 +232,9 @@ impl Pipeline {
         if let Some(same) = widest.clone().filter(|own| own.threshold() == threshold) {
             return Ok(same);
         }
-        if let Some(pairs) = widest.and_then(|own| own.narrowed(threshold)) {
+        if let Some(widest) = widest
+            && let Some(pairs) = widest.narrowed(threshold, runner).await
+        {
             return Ok(pairs.into());
         }
         let pairs = Rc::new(SimilarPairs::search(&dataset, threshold, runner).await?);
@@ -247,10 +248,11 @@ impl Pipeline {
         runner: &impl Runner,
     ) -> Result<(Rc<Dataset>, Rc<SimilarPairs>, Rc<CliffGraph>)> {
         let (dataset, pairs) = (self.dataset(runner).await?, self.pairs(runner).await?);
-        let make = async {
-            runner.begin("Scoring the pairs").await;
-            CliffGraph::new(&dataset, &pairs, &self.settings().cliffs)
-        };
+        let settings = self.settings().cliffs;
+        let make = runner.named(
+            "Scoring the pairs",
+            CliffGraph::new(&dataset, &pairs, &settings, runner),
+        );
         let graph = self.stage(|r| &mut r.graph, make).await?;
         Ok((dataset, pairs, graph))
     }

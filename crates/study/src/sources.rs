@@ -8,14 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::stored;
 
 /// A file as it was given.
-#[derive(Serialize, Deserialize)]
 pub struct File {
     /// Without its folder.
     pub name: String,
     /// By default, the one that its name and content suggest.
     pub role: Option<Role>,
     /// Its content.
-    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cliffscope_core::{
-    Error, Groups, Named, Optimum, Result, Runner, Set, Severity, Split, SplitDiagnostics,
-    SplitMethod, SplitSettings, SplitSummary, stats,
+    Error, GroupKind, Groups, Materials, Named, Optimum, Result, Runner, Set, Severity, Split,
+    SplitDiagnostics, SplitMethod, SplitSettings, SplitSummary, stats,
 };
 use cliffscope_figures::{Figure, splits};
 use cliffscope_learn::Bulk;
@@ -84,58 +84,59 @@ impl Pipeline {
             .await
     }
 
+    /// The groups that a method deals out, if it has any.
+    pub(crate) async fn groups(
+        &self,
+        method: SplitMethod,
+        runner: &impl Runner,
+    ) -> Result<Option<Rc<Groups>>> {
+        let clusters = async {
+            let pairs = self
+                .pairs_at(self.settings().methods.cluster_threshold, runner)
+                .await?;
+            Ok(Groups::butina(&*self.dataset(runner).await?, &pairs))
+        };
+        Ok(match method.about().groups {
+            Some(GroupKind::Scaffolds) => Some(self.scaffolds(runner).await?),
+            Some(GroupKind::Clusters) => Some(self.stage(|r| &mut r.clusters, clusters).await?),
+            None => None,
+        })
+    }
+
     /// One method's split, and its figures.
     pub async fn split(
         &self,
         method: SplitMethod,
         runner: &impl Runner,
     ) -> Result<(Split, SplitSummary)> {
-        let ((dataset, _, graph), settings) = (&self.cliffs(runner).await?, self.settings());
-        let (sizes, methods) = (&settings.split, &settings.methods);
-        let optimum = async |sizes: &SplitSettings| {
-            runner.begin("Choosing the test set").await;
-            Optimum::new(dataset, graph, sizes)
-        };
-        if method == SplitMethod::Imported {
-            let split = Split::imported(dataset)?;
-            let test = split.members(Set::Test).len() as f64;
-            let optimum = optimum(&SplitSettings {
+        let ((dataset, _, graph), settings) = (&self.cliffs(runner).await?, &self.settings());
+        let optimum = if method == SplitMethod::Imported {
+            // It is held against the best test set of its own size.
+            let test = Split::imported(dataset)?.members(Set::Test).len() as f64;
+            let sizes = SplitSettings {
                 test,
                 val: 0.0,
                 exposure: None,
-                ..*sizes
-            })
-            .await?;
-            let summary = split.summary(method, dataset, graph, &optimum);
-            return Ok((split, summary));
-        }
-        let optimum = self.stage(|r| &mut r.optimum, optimum(sizes)).await?;
-        let mut notes = Vec::new();
-        let split = match method {
-            SplitMethod::Cliff | SplitMethod::Imported => optimum.split(graph),
-            SplitMethod::Random => Split::random(&optimum),
-            SplitMethod::Scaffold => {
-                let scaffolds = self.scaffolds(runner).await?;
-                Split::by_scaffold(dataset, &scaffolds, methods.scaffold_order, sizes)?
-            }
-            SplitMethod::Cluster => {
-                let pairs = self.pairs_at(methods.cluster_threshold, runner);
-                let clusters = async { Ok(Groups::butina(dataset, &*pairs.await?)) };
-                Split::by_cluster(
-                    dataset,
-                    &*self.stage(|r| &mut r.clusters, clusters).await?,
-                    sizes,
-                )?
-            }
-            SplitMethod::Time => {
-                let (split, cuts) = Split::by_time(dataset, methods.date_column.as_deref(), sizes)?;
-                notes = cuts;
-                split
-            }
+                ..settings.split
+            };
+            Optimum::new(dataset, graph, &sizes, runner).await?.into()
+        } else {
+            let optimum = Optimum::new(dataset, graph, &settings.split, runner);
+            self.stage(|r| &mut r.optimum, optimum).await?
         };
-        let mut summary = split.summary(method, dataset, graph, &optimum);
-        summary.notes.extend(notes);
-        Ok((split, summary))
+        let make = async {
+            let groups = self.groups(method, runner).await?.unwrap_or_default();
+            method.split(&Materials {
+                dataset,
+                graph,
+                optimum: &optimum,
+                groups: &groups,
+                settings,
+            })
+        };
+        runner
+            .named(&format!("Making {}", method.phrase()), make)
+            .await
     }
 
     /// The split in use, and then the one that it is held against, if that can be made.
@@ -145,15 +146,16 @@ impl Pipeline {
             let method = self.settings().methods.in_use(dataset.assignment.is_some());
             let own = self.split(method, runner).await?;
             let control = self.split(method.control(), runner).await.ok();
-            runner.begin("Scoring severity").await;
-            let scored = |(split, summary)| {
-                let severity = Severity::new(&dataset, &pairs, &split);
-                Chosen {
+            let mut chosen = Vec::new();
+            for (split, summary) in [own].into_iter().chain(control) {
+                let severity = Severity::new(&dataset, &pairs, &split, runner);
+                let severity = runner.named("Scoring severity", severity).await;
+                chosen.push(Chosen {
                     summary,
                     scored: (split, severity),
-                }
-            };
-            Ok(Vec::from_iter([own].into_iter().chain(control).map(scored)))
+                });
+            }
+            Ok(chosen)
         };
         self.stage(|r| &mut r.chosen, make).await
     }
@@ -183,17 +185,14 @@ impl Pipeline {
     pub async fn splits_view(&self, runner: &impl Runner) -> Result<Arc<SplitsView>> {
         let (chosen, (dataset, _, graph)) =
             (self.chosen(runner).await?, self.cliffs(runner).await?);
-        let methods = self.settings().methods;
-        let is_partial = dataset.molecules.len() > QUICK_TO_COMPARE && !methods.compare_all;
+        let settings = self.settings();
+        let is_partial =
+            dataset.molecules.len() > QUICK_TO_COMPARE && !settings.methods.compare_all;
         let in_use = |method| chosen.iter().find(|own| own.summary.method == method);
-        let applies = |&method: &SplitMethod| match method {
-            _ if in_use(method).is_some() => true,
-            SplitMethod::Cliff | SplitMethod::Random => true,
-            SplitMethod::Scaffold | SplitMethod::Cluster => !is_partial,
-            SplitMethod::Time => {
-                methods.date_column.is_some() || !dataset.table.date_columns().is_empty()
-            }
-            SplitMethod::Imported => dataset.assignment.is_some(),
+        let applies = |&method: &SplitMethod| {
+            let is_left_out = is_partial && method.about().groups.is_some();
+            in_use(method).is_some()
+                || !is_left_out && (method.about().applies)(&dataset, &settings)
         };
         let mut all = Vec::from_iter(SplitMethod::OPTIONS.iter().map(|own| own.0).filter(applies));
         all.sort_by_key(|&method| method != SplitMethod::Imported);
@@ -226,6 +225,7 @@ impl Pipeline {
             scored: (split, _),
         } in chosen.iter()
         {
+            runner.pause().await;
             let diagnostics = self.diagnostics(split, runner).await?;
             shown.push(SplitView {
                 summary: summary.clone(),

@@ -5,11 +5,10 @@ use std::io::{Cursor, Read, Write};
 use std::sync::Arc;
 
 use cliffscope_core::text::{megabytes, quoted};
-use cliffscope_core::{Error, Result, Role, Set, Settings, Shapes};
+use cliffscope_core::{Error, Result, Role, Settings, Shapes};
 use cliffscope_learn::{Run, SavedModel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 use sha2::{Digest, Sha256};
 
 use crate::{Form, Place, Step};
@@ -26,7 +25,7 @@ pub const CONFORMERS: &str = "conformers.json";
 pub const MAX_BYTES: u64 = 1_000_000_000;
 
 /// Contents by their paths.
-pub type Contents = BTreeMap<String, ByteBuf>;
+pub type Contents = BTreeMap<String, Vec<u8>>;
 
 /// Files with their settings: all that a split follows from.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -94,8 +93,12 @@ pub fn checksum(bytes: &[u8]) -> String {
 impl Basis {
     /// Names the study: one for each example, and one for each content of a table.
     pub fn id(&self) -> String {
-        let is_data = |own: &&FileCard| matches!(own.role, Role::Data | Role::Part(Set::Train));
-        match self.files.iter().find(is_data).or(self.files.first()) {
+        match self
+            .files
+            .iter()
+            .find(|file| file.role.is_main())
+            .or(self.files.first())
+        {
             Some(data) if !self.is_example => data.checksum.clone(),
             _ => self.name.to_lowercase(),
         }
@@ -124,7 +127,7 @@ impl RunCard {
 
 impl ModelCard {
     /// Its entry, given the length of its file.
-    pub fn path(&self, bytes: usize) -> String {
+    pub fn path(&self, bytes: u64) -> String {
         format!(
             "models/{}.json",
             &checksum(json(&(self, bytes)).as_bytes())[..16]
@@ -212,7 +215,7 @@ pub fn unpack(bytes: &[u8]) -> Result<Contents> {
             .read_to_end(&mut bytes)
             .map_err(damaged)? as u64;
         check_size(total)?;
-        contents.insert(path, bytes.into());
+        contents.insert(path, bytes);
     }
     check(&contents).map(|()| contents)
 }

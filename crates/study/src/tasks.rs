@@ -49,15 +49,16 @@ impl Pipeline {
         let ((dataset, pairs, _), results) = (self.cliffs(runner).await?, self.results());
         let groups = match place {
             Place::Split(SplitMethod::Cliff) => {
-                return split.validating_on_cliffs(&dataset, &pairs, &results.settings);
+                return split
+                    .validating_on_cliffs(&dataset, &pairs, &results.settings, runner)
+                    .await;
             }
             _ if split.members(Set::Val).len() >= ENOUGH_TO_BLEND => return Ok(split.clone()),
-            Place::Split(SplitMethod::Cluster) => results.clusters,
-            Place::Split(SplitMethod::Scaffold) => results.scaffolds,
+            Place::Split(method) => self.groups(method, runner).await?,
             Place::Fold(_) if results.settings.folds.scheme != FoldScheme::Random => {
                 results.scaffolds
             }
-            _ => None,
+            Place::Fold(_) => None,
         };
         Ok(split.validating_on_groups(&dataset, groups.as_deref(), results.settings.split.seed))
     }
@@ -86,7 +87,6 @@ impl Pipeline {
         let features = self
             .features(setup.inputs(&results.settings), runner)
             .await?;
-        runner.begin("Preparing to train").await;
         let seen = match setup.model {
             Model::Best => &self.validating_alike(split, place, runner).await?,
             _ => split,
@@ -97,7 +97,9 @@ impl Pipeline {
             &results.settings,
             setup,
             &features,
-        )?;
+            runner,
+        );
+        let task = runner.named("Preparing to train", task).await?;
         Ok((results.digest(split)?, task))
     }
 

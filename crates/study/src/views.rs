@@ -1,6 +1,6 @@
 //! The views of Data and Cliffs.
 
-use cliffscope_core::{CliffSummary, DataSummary, Result, Runner, suspects};
+use cliffscope_core::{CliffSummary, DataSummary, Named, Result, Runner, SplitMethod, suspects};
 use cliffscope_figures::{Figure, cliffs, labels};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub struct DataView {
     pub histogram: Figure,
     /// Where an imported split came from.
     pub split_origin: Option<String>,
+    /// The splits that this table allows.
+    pub methods: Vec<SplitMethod>,
     /// The names of the imported models.
     pub models: Vec<String>,
 }
@@ -34,7 +36,14 @@ impl Pipeline {
     /// The view of Data.
     pub async fn data_view(&self, runner: &impl Runner) -> Result<DataView> {
         let (dataset, imports) = (self.dataset(runner).await?, self.imports(runner).await?);
+        let (settings, methods) = (
+            self.settings(),
+            SplitMethod::OPTIONS.iter().map(|option| option.0),
+        );
         Ok(DataView {
+            methods: methods
+                .filter(|method| (method.about().applies)(&dataset, &settings))
+                .collect(),
             summary: dataset.summary(),
             histogram: labels::histogram(&dataset),
             split_origin: dataset.assignment.as_ref().map(|own| own.origin.clone()),
@@ -46,10 +55,13 @@ impl Pipeline {
     pub async fn cliff_view(&self, runner: &impl Runner) -> Result<CliffView> {
         let (dataset, pairs, graph) = &self.cliffs(runner).await?;
         let summary = graph.summary(dataset, pairs);
+        runner.pause().await;
+        let landscape = cliffs::landscape(dataset, pairs, graph);
+        runner.pause().await;
         Ok(CliffView {
             suspects: suspects(dataset, pairs, graph).len(),
             salt_effects: graph.salt_effects.len(),
-            landscape: cliffs::landscape(dataset, pairs, graph),
+            landscape,
             endpoints: cliffs::endpoints(dataset, graph),
             quartiles: cliffs::quartile_layout(dataset, graph, &summary),
             summary,

@@ -2,17 +2,13 @@
 
 mod predictions;
 
-use std::rc::Rc;
-
 use cliffscope_core::{Error, Result, Serial};
 use cliffscope_learn::{Epoch, Networks, Plan, Predictor, SavedModel, Task, train};
 use cliffscope_neural::{Device, Devices};
+use cliffscope_web::channel::{self, Parcel};
 use cliffscope_web::training_protocol::{DeviceView, Message, Reply, Request};
-use futures::lock::Mutex;
-use gloo_events::EventListener;
-use js_sys::{Date, Uint8Array};
-use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use futures::StreamExt;
+use js_sys::Date;
 
 use predictions::Predictions;
 
@@ -37,36 +33,15 @@ fn main() {
         }
         __wasm_call_ctors();
     }
-    std::panic::set_hook(Box::new(|panic| {
-        post(&Message::Reply(Box::new(Err(Error::internal(panic)))))
-    }));
-
-    let worker = Rc::new(Mutex::new(Worker::default()));
-    let listener = EventListener::new(&scope(), "message", move |event| {
-        let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
-        let worker = Rc::clone(&worker);
-        wasm_bindgen_futures::spawn_local(async move {
-            let reply = match postcard::from_bytes(&bytes) {
-                Ok(request) => worker.lock().await.answer(request).await,
-                Err(error) => Err(Error::internal(error)),
-            };
-            post(&Message::Reply(Box::new(reply)));
-        });
+    wasm_bindgen_futures::spawn_local(async {
+        let (mut worker, mut requests) = (Worker::default(), channel::requests());
+        while let Some(request) = requests.next().await {
+            match worker.answer(request).await {
+                Ok(reply) => channel::reply(&Message::Reply(reply.into())),
+                Err(error) => channel::fail(error),
+            }
+        }
     });
-    listener.forget();
-    post(&Message::Started);
-}
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-fn post(message: &Message) {
-    if let Ok(bytes) = postcard::to_vec(message) {
-        scope()
-            .post_message(&Uint8Array::from(&*bytes))
-            .unwrap_or_default();
-    }
 }
 
 #[derive(Default)]
@@ -94,7 +69,8 @@ impl Worker {
     async fn answer(&mut self, request: Request) -> Result<Reply> {
         Ok(match request {
             Request::Probe => describe(&self.devices.gpu().await.unwrap_or_else(|_| Device::cpu())),
-            Request::Hold(bytes) => {
+            Request::Hold(task) => {
+                let bytes = task.bytes().await?;
                 self.task = Some(postcard::from_bytes(&bytes).map_err(Error::internal)?);
                 Reply::Done
             }
@@ -112,7 +88,8 @@ impl Worker {
                 };
                 run(held(&self.task)?, &plan, &device).await?
             }
-            Request::Load(bytes) => {
+            Request::Load(file) => {
+                let bytes = file.bytes().await?;
                 let predictor = Predictor::new(SavedModel::read(&bytes)?, &Serial).await?;
                 Reply::Text(self.predictor.insert(predictor).sentence())
             }
@@ -123,7 +100,9 @@ impl Worker {
                 Reply::Page(self.predictions.insert(predictions).page(0))
             }
             Request::Page(skip) => Reply::Page(held(&self.predictions)?.page(skip)),
-            Request::Csv => Reply::Text(held(&self.predictions)?.csv(held(&self.predictor)?)?),
+            Request::Csv => Reply::File(Parcel::new(
+                held(&self.predictions)?.csv(held(&self.predictor)?)?,
+            )),
         })
     }
 }
@@ -133,10 +112,10 @@ async fn run(task: &Task, plan: &Plan, device: &Device) -> Result<Reply> {
     let mut report = |share, epoch: Option<&Epoch>| {
         unsent.extend(epoch);
         if Date::now() - reported > BETWEEN_REPORTS && (epoch.is_some() || unsent.is_empty()) {
-            post(&Message::Progress(share, std::mem::take(&mut unsent)));
+            channel::reply(&Message::Progress(share, std::mem::take(&mut unsent)));
             reported = Date::now();
         }
     };
     let (run, model) = train(task, plan, device, &mut report).await?;
-    Ok(Reply::Trained(Box::new(run), model.write()?.into()))
+    Ok(Reply::Trained(Box::new(run), Parcel::new(model.write()?)))
 }

@@ -18,8 +18,8 @@ pub struct Predictions {
 impl Predictions {
     pub async fn new(predictor: &Predictor, molecules: Molecules, device: &Device) -> Result<Self> {
         let (table, smiles, answers) = match molecules {
-            Molecules::Table(bytes) => {
-                let table = Table::read(&bytes, &Serial).await?;
+            Molecules::Table(file) => {
+                let table = Table::read(&file.bytes().await?, &Serial).await?;
                 let column = table.structure_column(None)?;
                 let smiles = (0..table.rows())
                     .map(|index| table.cell(index, column).into())

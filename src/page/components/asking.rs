@@ -31,7 +31,7 @@ pub fn answer_to(
         spawn_local(async move {
             TimeoutFuture::new(CALM).await;
             if let Some(question) = question.filter(|_| is_latest()) {
-                let answer = study.try_ask(question).await;
+                let answer = study.ask(question).await;
                 is_latest().then(|| set_answer.set(Some(answer)));
             }
         });

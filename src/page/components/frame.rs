@@ -97,6 +97,9 @@ fn remedy(study: Study, step: Step) -> AnyView {
                 Box::new(move || study.step.set(Step::Audit)),
             )]
         }
+        Status::Failed(Error::Device(_)) | Status::Broken(_) => {
+            vec![button("Try again".into(), Box::new(move || study.resume()))]
+        }
         Status::Failed(_) if study.columns.read().names.is_empty() => Vec::new(),
         Status::Failed(_) => Step::COMPUTED
             .into_iter()
@@ -105,7 +108,6 @@ fn remedy(study: Study, step: Step) -> AnyView {
             .into_iter()
             .collect(),
         Status::Stopped => vec![button("Resume".into(), Box::new(move || study.resume()))],
-        Status::Broken(_) => vec![button("Try again".into(), Box::new(move || study.resume()))],
         Status::Working | Status::Done => Vec::new(),
     };
     view! { <div class="remedy">{buttons}</div> }.into_any()

@@ -91,7 +91,7 @@ impl Live {
             is_busy.set(true);
             let question = Question::Lesson(own.clone());
             spawn_local(async move {
-                match study.try_ask(question).await {
+                match study.ask(question).await {
                     Ok(Answer::Lesson(own)) => set_outcome.set(Some(Ok(*own))),
                     other => set_outcome.set(other.err().map(Err)),
                 }

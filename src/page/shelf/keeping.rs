@@ -1,20 +1,18 @@
-//! Turning the page's state into entries as it changes, and entries into a file.
+//! Turning the page's state into entries as it changes.
 
 use std::collections::BTreeSet;
 
 use cliffscope_core::{Error, Result};
-use cliffscope_study::stored::{
-    self, CONFORMERS, Contents, ENDING, MANIFEST, Manifest, ModelCard, json,
-};
-use cliffscope_study::{Export, Step};
+use cliffscope_study::Step;
+use cliffscope_study::stored::{self, CONFORMERS, MANIFEST, Manifest, ModelCard, json};
+use cliffscope_web::channel::Parcel;
 use cliffscope_web::protocol::{Answer, Question};
 use gloo_file::Blob;
 use js_sys::Date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{CHANGED, Shelf, bytes};
-use crate::download;
+use super::{CHANGED, Shelf};
 use crate::study::Origin;
 use crate::training::{Kept, Phase};
 
@@ -50,7 +48,7 @@ impl Shelf {
     }
 
     /// Keeps the files and the view on show, and gives their study.
-    fn keep_view(self) -> Option<String> {
+    pub(super) fn keep_view(self) -> Option<String> {
         let manifest = self.manifest().filter(|own| !own.basis.files.is_empty())?;
         self.keep_files(&manifest.basis.id(), &self.study.origin());
         self.keep_manifest(&manifest);
@@ -77,7 +75,7 @@ impl Shelf {
 
     /// The runs on show, as if they had been made from the open files. They may have come from another
     /// table with the same molecules, whose other columns must not reach this study.
-    fn shown_runs(self) -> Vec<Kept> {
+    pub(super) fn shown_runs(self) -> Vec<Kept> {
         let origin = self.study.origin();
         Vec::from_iter(self.training.runs().into_iter().map(|own| Kept {
             origin: origin.clone(),
@@ -107,11 +105,11 @@ impl Shelf {
             }
             self.keep_files(&id, &run.origin);
             self.entries
-                .add(&id, &stored::model_path(&path), || Blob::new(&*run.file));
+                .add(&id, &stored::model_path(&path), || run.file.clone());
             self.entries.add(&id, &path, || Blob::new(&*json(&card)));
-            if let Some(sets) = &run.sets {
+            if let Some(sets) = run.sets {
                 self.entries
-                    .add(&id, &stored::split_path(card.digest), || Blob::new(&**sets));
+                    .add(&id, &stored::split_path(card.digest), || sets);
             }
             paths.insert(path);
         }
@@ -134,19 +132,19 @@ impl Shelf {
                 name: model.name,
                 about,
             };
-            let path = card.path(model.bytes.len());
+            let path = card.path(model.blob.size());
             if self.entries.keys_of(&path).is_empty()
                 && let Some(id) = untrack(|| self.keep_view())
             {
                 self.entries
-                    .put(&id, &stored::model_path(&path), Blob::new(&*model.bytes));
+                    .put(&id, &stored::model_path(&path), model.blob);
                 self.entries.put(&id, &path, Blob::new(&*json(&card)));
             }
         }
     }
 
     /// Gives the worker the stored conformers, and stores any that it has besides.
-    async fn exchange_conformers(self) -> Result<()> {
+    pub(super) async fn exchange_conformers(self) -> Result<()> {
         let open = || {
             untrack(|| {
                 Some(
@@ -158,83 +156,15 @@ impl Shelf {
             })
         };
         let Some(id) = open() else { return Ok(()) };
-        let known = match self.entries.load(&id).await.get(CONFORMERS) {
-            Some(blob) => Some(bytes(blob).await?.into()),
-            None => None,
-        };
+        let known = self.entries.load(&id).await.remove(CONFORMERS).map(Parcel);
         // No study may get the structures of another.
         if open().as_ref() == Some(&id)
             && let Answer::Conformers(Some(all)) =
-                self.study.try_ask(Question::Conformers(known)).await?
+                self.study.ask(Question::Conformers(known)).await?
             && open().as_ref() == Some(&id)
         {
             untrack(|| self.keep_view());
-            self.entries.put(&id, CONFORMERS, Blob::new(&*all));
-        }
-        Ok(())
-    }
-
-    /// Hands the user the open study as one file.
-    pub async fn save(self) -> Result<()> {
-        let unread =
-            || Error::Import("There is no study to save until its table has been read.".into());
-        let (id, name) = (
-            untrack(|| self.keep_view()).ok_or_else(unread)?,
-            self.study.file_name(&format!("study.{ENDING}")),
-        );
-        let mut contents = Contents::new();
-        if let Some(view) = untrack(|| {
-            self.study
-                .splits
-                .get()
-                .filter(|_| self.study.is_fresh(Step::Split))
-        }) && let Answer::File(sets) = self
-            .study
-            .try_ask(Question::File(Export::ChempropSplits(
-                view.shown[0].summary.method,
-            )))
-            .await?
-        {
-            contents.insert(
-                stored::split_path(view.shown[0].digest),
-                sets.into_bytes().into(),
-            );
-        }
-        self.exchange_conformers().await?;
-        // Of the files, only the open ones travel, and those that a hidden run was made from.
-        let (mut runs, mut used) = (
-            untrack(|| self.shown_runs()),
-            Vec::from_iter(self.study.origin().basis()),
-        );
-        for run in untrack(|| self.training.all()) {
-            if !runs.iter().any(|own| own.is_same(&run)) {
-                runs.push(run);
-            }
-        }
-        for (card, model) in runs
-            .iter()
-            .filter_map(|own| Some((own.card()?, &own.file)))
-            .filter(|own| own.0.basis.id() == id)
-        {
-            contents.insert(stored::model_path(&card.path()), model.to_vec().into());
-            contents.insert(card.path(), json(&card).into_bytes().into());
-            used.push(card.basis);
-        }
-        let is_wanted = |path: &String| match path.split_once('/') {
-            Some(("files", _)) => used
-                .iter()
-                .flat_map(|own| &own.files)
-                .any(|own| own.path() == *path),
-            Some(("runs", _)) => false,
-            _ => path != CHANGED,
-        };
-        let blobs = self.entries.of(&id);
-        stored::check_size(blobs.values().map(Blob::size).sum())?;
-        for (path, blob) in blobs.into_iter().filter(|own| is_wanted(&own.0)) {
-            contents.insert(path, bytes(&blob).await?.into());
-        }
-        if let Answer::Packed(file) = self.study.try_ask(Question::Pack(contents)).await? {
-            download::bytes(&name, &file);
+            self.entries.put(&id, CONFORMERS, all.0);
         }
         Ok(())
     }
@@ -254,7 +184,7 @@ impl Shelf {
                     name: model.name.clone(),
                     about: about.clone(),
                 }
-                .path(model.bytes.len()),
+                .path(model.blob.size()),
             )
         });
         self.entries

@@ -5,9 +5,11 @@ mod dialog;
 mod entries;
 mod keeping;
 mod opening;
+mod saving;
 
-use cliffscope_core::{Error, Result};
+use cliffscope_core::Result;
 use cliffscope_study::stored::{Manifest, VERSION};
+use cliffscope_web::channel::Parcel;
 use gloo_file::Blob;
 use leptos::prelude::*;
 
@@ -21,7 +23,7 @@ const CHANGED: &str = "changed.txt";
 
 #[derive(Clone, Copy)]
 pub struct Shelf {
-    /// What went wrong with a link, a file or a stored study, until it is dismissed.
+    /// The study's own.
     pub notice: RwSignal<Option<String>>,
     entries: Entries,
     study: Study,
@@ -32,7 +34,7 @@ pub struct Shelf {
 impl Shelf {
     pub fn provide() -> Self {
         let shelf = Self {
-            notice: RwSignal::default(),
+            notice: Study::current().notice,
             entries: Entries::new(),
             study: Study::current(),
             training: Training::current(),
@@ -71,6 +73,5 @@ impl Shelf {
 }
 
 async fn bytes(blob: &Blob) -> Result<Vec<u8>> {
-    let bytes = gloo_file::futures::read_as_bytes(blob).await;
-    bytes.map_err(|error| Error::Import(format!("A part of this study cannot be read: {error}.")))
+    Parcel(blob.clone()).bytes().await
 }

@@ -1,7 +1,10 @@
 //! Turning entries back into the page's state.
 
+use std::collections::BTreeSet;
+
 use cliffscope_core::{Error, Result};
 use cliffscope_study::stored::{self, Basis, MANIFEST, Manifest, ModelCard, RunCard};
+use cliffscope_web::channel::Parcel;
 use cliffscope_web::protocol::{Answer, Question};
 use gloo_file::Blob;
 use leptos::prelude::*;
@@ -87,21 +90,16 @@ impl Shelf {
     /// Adds a study's stored runs and models to this tab's.
     pub(super) async fn take_up(self, id: &str) -> Result<()> {
         let (blobs, mut runs) = (self.entries.load(id).await, Vec::new());
-        let has_run = |path: &String| {
-            untrack(|| self.training.all())
-                .iter()
-                .any(|own| own.card().is_some_and(|own| own.path() == *path))
-        };
+        let known = untrack(|| self.training.all());
+        let known = BTreeSet::from_iter(known.iter().filter_map(|run| Some(run.card()?.path())));
         let mut take = async |path: &String, blob: &Blob| {
-            let model = async || {
-                bytes(
-                    blobs
-                        .get(&stored::model_path(path))
-                        .ok_or_else(|| gone("A model"))?,
-                )
-                .await
+            let model = || {
+                blobs
+                    .get(&stored::model_path(path))
+                    .cloned()
+                    .ok_or_else(|| gone("A model"))
             };
-            if path.starts_with("runs/") && !has_run(path) {
+            if path.starts_with("runs/") && !known.contains(path) {
                 let RunCard {
                     basis,
                     place,
@@ -115,22 +113,19 @@ impl Shelf {
                     digest,
                     finished,
                     origin: self.origin(id, basis)?,
-                    file: model().await?.into(),
+                    file: model()?,
                     sets: None,
                 });
             } else if path.starts_with("models/") {
                 let ModelCard { name, about } = stored::read(path, &bytes(blob).await?)?;
                 let model = ModelFile {
                     name,
-                    bytes: model().await?.into(),
+                    blob: model()?,
                 };
-                if !self
-                    .predicting
-                    .loaded
-                    .read_untracked()
-                    .iter()
-                    .any(|own| own.0.name == model.name && own.0.bytes == model.bytes)
-                {
+                if !self.predicting.loaded.read_untracked().iter().any(|own| {
+                    (&own.0.name, own.0.blob.size(), &own.1)
+                        == (&model.name, model.blob.size(), &about)
+                }) {
                     self.predicting.loaded.write().push((model, about));
                 }
             }
@@ -149,27 +144,24 @@ impl Shelf {
     pub async fn open_file(self, file: Attached) -> Result<()> {
         let unpacked = async {
             stored::check_size(file.blob.size())?;
-            self.study
-                .try_ask(Question::Unpack(bytes(&file.blob).await?.into()))
-                .await
+            self.study.ask(Question::Unpack(Parcel(file.blob))).await
         };
         let Answer::Unpacked(contents) =
             unpacked.await.map_err(|error| error.in_file(&file.name))?
         else {
             return Ok(());
         };
-        let id = Manifest::read(contents.get(MANIFEST).map_or(&[], |own| own))?
-            .basis
-            .id();
+        let manifest = contents.get(MANIFEST).ok_or_else(|| gone("This study"))?;
+        let id = Manifest::read(&manifest.bytes().await?)?.basis.id();
         let known = self.entries.load(&id).await;
         // Runs that are here stay as they are. Conformers are only ever added to.
         for (path, content) in contents {
             if path == MANIFEST
-                || known.get(&path).is_none_or(|own| {
-                    path == stored::CONFORMERS && own.size() < content.len() as u64
-                })
+                || known
+                    .get(&path)
+                    .is_none_or(|own| path == stored::CONFORMERS && own.size() < content.0.size())
             {
-                self.entries.put(&id, &path, Blob::new(content.as_slice()));
+                self.entries.put(&id, &path, content.0);
             }
         }
         self.entries

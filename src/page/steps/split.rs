@@ -56,13 +56,9 @@ pub fn Splits() -> impl IntoView {
 pub fn MethodSelect() -> impl IntoView {
     let study = Study::current();
     let options = Signal::derive(move || {
-        let applies = |method: SplitMethod| match method {
-            SplitMethod::Time => !study.columns.read().dates.is_empty(),
-            SplitMethod::Imported => study
-                .data
-                .get()
-                .is_some_and(|view| view.split_origin.is_some()),
-            _ => true,
+        let allowed = study.data.get().map(|view| view.methods.clone());
+        let applies = |method| {
+            method == study.method() || allowed.as_ref().is_some_and(|all| all.contains(&method))
         };
         let offered = SplitMethod::OPTIONS.iter().filter(|own| applies(own.0));
         Vec::from_iter(offered.map(|own| (own.1.to_string(), own.2.to_string())))
@@ -97,7 +93,7 @@ fn controls() -> AnyView {
             let value = Signal::derive(move || study.settings().methods.date_column.or(dates().into_iter().next()).unwrap_or_default());
             view! { <Select label="Dates" options value choose=move |name| study.edit(|s| s.methods.date_column = Some(name)) /> }.into_any()
         }
-        SplitMethod::Random | SplitMethod::Imported => ().into_any(),
+        _ => ().into_any(),
     }
     };
     view! {

@@ -2,11 +2,14 @@
 
 use cliffscope_core::{Role, Settings, Table};
 use cliffscope_study::stored::{Basis, FileCard};
-use cliffscope_study::{Columns, File, Step};
+use cliffscope_study::{Columns, Step};
+use cliffscope_web::channel::Parcel;
 use cliffscope_web::protocol::Request;
 use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Response;
 
 use super::{Status, Study};
 use crate::engine::Engine;
@@ -37,6 +40,19 @@ pub struct Origin {
     pub files: Vec<Attached>,
 }
 
+/// A file on disk may change or go, and a study must not. The browser streams the copy, so that a
+/// large one does not hold up the page.
+pub async fn copy_of(file: &Blob, name: &str) -> Result<Blob, String> {
+    let stream = AsRef::<web_sys::Blob>::as_ref(file).stream();
+    let copy = async {
+        JsFuture::from(Response::new_with_opt_readable_stream(Some(&stream))?.blob()?).await
+    };
+    let copy = copy
+        .await
+        .map_err(|_| format!("{name} cannot be read. Choose it again."))?;
+    Ok(web_sys::Blob::from(copy).into())
+}
+
 impl Attached {
     pub fn new(name: String, blob: Blob) -> Self {
         Self {
@@ -54,13 +70,15 @@ impl Attached {
         Vec::from_iter(files.map(|own| Self::new(own.name(), web_sys::Blob::from(own).into())))
     }
 
-    async fn read(&self) -> Result<File, String> {
+    /// With a copy of its content, unless that is one already.
+    async fn secured(self) -> Result<Self, String> {
         Table::check_size(self.blob.size()).map_err(|error| error.to_string())?;
-        let bytes = gloo_file::futures::read_as_bytes(&self.blob).await;
-        Ok(File {
-            name: self.name.clone(),
-            role: self.role,
-            bytes: bytes.map_err(|error| format!("{} cannot be read: {error}.", self.name))?,
+        if self.checksum.is_some() {
+            return Ok(self);
+        }
+        Ok(Self {
+            blob: copy_of(&self.blob, &self.name).await?,
+            ..self
         })
     }
 }
@@ -186,30 +204,31 @@ impl Study {
         self.link.update_value(|link| {
             link.worker_has_file = false;
             link.opened += 1;
-            (link.engine)
-                .get_or_insert_with(|| Engine::start(move |r, report| self.receive(r, report)));
         });
+        if self.link.with_value(|link| link.engine.is_none()) {
+            let on_report = move |revision, report| self.receive(revision, report);
+            match Engine::start(on_report, move |cause| self.lose_engine(cause)) {
+                Ok(engine) => self.link.write_value().engine = Some(engine),
+                Err(cause) => return self.lose_engine(cause),
+            }
+        }
         let opened = self.link.with_value(|link| link.opened);
         spawn_local(async move {
             let read = async {
                 if let Some(example) = example {
                     files.push(Attached::new(example.name.into(), example.fetch().await?));
                 }
-                futures::future::try_join_all(files.iter().map(Attached::read)).await
+                futures::future::try_join_all(files.into_iter().map(Attached::secured)).await
             };
             match read.await {
-                _ if self.link.with_value(|link| link.opened) != opened => {}
+                _ if self
+                    .link
+                    .with_value(|link| link.opened != opened || link.engine.is_none()) => {}
                 Err(message) => self.end(Status::Broken(message)),
-                Ok(contents) => {
-                    // A file on disk may change or go, and the study must not.
-                    for (file, content) in files
-                        .iter_mut()
-                        .zip(&contents)
-                        .filter(|own| own.0.checksum.is_none())
-                    {
-                        file.blob = Blob::new(content.bytes.as_slice());
-                    }
-                    self.send(Request::Open(contents));
+                Ok(files) => {
+                    let given =
+                        |file: &Attached| (file.name.clone(), file.role, Parcel(file.blob.clone()));
+                    self.send(Request::Open(files.iter().map(given).collect()));
                     self.files.set(files);
                     self.link.update_value(|link| link.worker_has_file = true);
                     if self.status.get_untracked() == Status::Working {
@@ -226,13 +245,10 @@ impl Study {
         for (file, (role, checksum)) in files.iter_mut().zip(columns.files.clone()) {
             (file.role, file.checksum) = (Some(role), Some(checksum));
         }
-        let is_data = |own: &&Attached| {
-            matches!(
-                own.role,
-                Some(Role::Data | Role::Part(cliffscope_core::Set::Train))
-            )
-        };
-        if let Some(data) = files.iter().find(is_data) {
+        if let Some(data) = files
+            .iter()
+            .find(|file| file.role.is_some_and(Role::is_main))
+        {
             self.source.write().name.clone_from(&data.name);
         }
         self.files.set(files);

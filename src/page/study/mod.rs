@@ -17,7 +17,7 @@ use leptos::task::spawn_local;
 
 use crate::download;
 use crate::engine::Engine;
-pub use files::{Attached, Origin, Source};
+pub use files::{Attached, Origin, Source, copy_of};
 
 /// An outdated view stays this long, marked as busy, so that a dragged slider does not flicker.
 pub const GRACE: Duration = Duration::from_millis(350);
@@ -76,6 +76,8 @@ pub struct Study {
     pub step: RwSignal<Step>,
     pub source: RwSignal<Source>,
     pub status: RwSignal<Status>,
+    /// What went wrong with a link, a download or a stored study, until it is dismissed.
+    pub notice: RwSignal<Option<String>>,
     pub progress: RwSignal<Option<Progress>>,
     pub columns: RwSignal<Columns>,
     pub data: Slot<DataView>,
@@ -118,6 +120,7 @@ impl Study {
             step: RwSignal::new(Step::Cliffs),
             source: RwSignal::default(),
             status: RwSignal::new(Status::Working),
+            notice: RwSignal::default(),
             progress: RwSignal::default(),
             columns: RwSignal::default(),
             data: Slot(RwSignal::default()),
@@ -131,22 +134,6 @@ impl Study {
             outdated: RwSignal::new(Some(Step::Data)),
             link: StoredValue::new_local(Link::default()),
         };
-        // A worker's uncaught error, such as running out of memory, surfaces on the window.
-        window_event_listener(leptos::ev::error, move |event| {
-            let script = event.filename();
-            let is_in_worker = script
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.starts_with("analysis"));
-            if is_in_worker || event.message().contains("the analysis code") {
-                study
-                    .link
-                    .update_value(|link| (link.engine, link.worker_has_file) = (None, false));
-                let message = format!("The analysis ended unexpectedly ({}).", event.message());
-                study.outdated.set(Some(Step::Data));
-                study.end(Status::Broken(message));
-            }
-        });
         Effect::new(move || {
             let is_waiting = study.status.get() == Status::Done && !study.is_fresh(Step::Audit);
             if is_waiting && study.step.get() == Step::Audit {
@@ -263,6 +250,14 @@ impl Study {
         }
     }
 
+    /// The worker has died, as it does when it runs out of memory.
+    fn lose_engine(self, cause: Error) {
+        self.link
+            .update_value(|link| (link.engine, link.worker_has_file) = (None, false));
+        self.outdated.set(Some(Step::Data));
+        self.end(Status::Broken(cause.to_string()));
+    }
+
     pub fn stop(self) {
         self.end(Status::Stopped);
     }
@@ -361,7 +356,7 @@ impl Study {
     }
 
     /// The worker's answer, from its results as they are now.
-    pub async fn try_ask(self, question: Question) -> Result<Answer, Error> {
+    pub async fn ask(self, question: Question) -> Result<Answer, Error> {
         let ended = || Error::Device("The analysis has ended. Press “Try again” first.".into());
         let answer = self
             .link
@@ -382,8 +377,10 @@ impl Study {
     pub fn export(self, export: Export, ending: &str) {
         let name = self.file_name(ending);
         spawn_local(async move {
-            if let Ok(Answer::File(content)) = self.try_ask(Question::File(export)).await {
-                download::text(&name, &content);
+            match self.ask(Question::File(export)).await {
+                Ok(Answer::File(content)) => download::blob(&name, content.0),
+                Ok(_) => {}
+                Err(error) => self.notice.set(Some(error.to_string())),
             }
         });
     }

@@ -12,6 +12,7 @@ use cliffscope_study::stored::RunCard;
 use cliffscope_study::{Form, Job, Place, Step};
 use cliffscope_web::training_protocol::{DeviceView, Reply, Request};
 use futures::future::{AbortHandle, abortable};
+use gloo_file::Blob;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -32,13 +33,13 @@ pub struct Kept {
     pub run: Arc<Run>,
     pub place: Place,
     /// The saved model.
-    pub file: Arc<[u8]>,
+    pub file: Blob,
     pub origin: Origin,
     pub digest: u64,
     /// In milliseconds since 1970.
     pub finished: f64,
     /// Its split in Chemprop's format, unless that is stored already.
-    pub sets: Option<Arc<str>>,
+    pub sets: Option<Blob>,
 }
 
 impl Kept {

@@ -1,9 +1,8 @@
 //! The model in use, and its predictions. A worker of its own holds both.
 
-use std::sync::Arc;
-
 use cliffscope_core::{Error, Result, Table};
 use cliffscope_learn::{DeviceChoice, SavedModel};
+use cliffscope_web::channel::Parcel;
 use cliffscope_web::training_protocol::{Molecules, PredictionPage, Reply, Request};
 use futures::future::{AbortHandle, abortable};
 use gloo_file::Blob;
@@ -17,12 +16,12 @@ use crate::download;
 #[derive(Clone)]
 pub struct ModelFile {
     pub name: String,
-    pub bytes: Arc<[u8]>,
+    pub blob: Blob,
 }
 
 impl PartialEq for ModelFile {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.bytes, &other.bytes)
+        self.blob == other.blob
     }
 }
 
@@ -64,8 +63,10 @@ impl Predicting {
         self.with_worker(async move |holder| {
             SavedModel::check_size(file.size())?;
             let model = ModelFile {
+                blob: crate::study::copy_of(&file, &name)
+                    .await
+                    .map_err(Error::Device)?,
                 name,
-                bytes: read(&file).await?.into(),
             };
             let about = holder.hold(&model).await?;
             self.loaded.write().push((model.clone(), about));
@@ -74,25 +75,17 @@ impl Predicting {
         });
     }
 
-    pub fn predict(
-        self,
-        model: ModelFile,
-        molecules: impl Future<Output = Result<Molecules>> + 'static,
-        device: DeviceChoice,
-    ) {
+    pub fn predict(self, model: ModelFile, molecules: Molecules, device: DeviceChoice) {
         self.page.set(None);
         self.with_worker(async move |holder| {
-            let molecules = molecules.await?;
+            if let Molecules::Table(file) = &molecules {
+                Table::check_size(file.0.size())?;
+            }
             if holder.1.as_ref() != Some(&model) {
                 holder.hold(&model).await?;
             }
             self.show(holder, Request::Predict(molecules, device)).await
         });
-    }
-
-    pub async fn table(file: Blob) -> Result<Molecules> {
-        Table::check_size(file.size())?;
-        Ok(Molecules::Table(read(&file).await?.into()))
     }
 
     pub fn turn_to(self, skip: usize) {
@@ -101,10 +94,10 @@ impl Predicting {
 
     pub fn save_csv(self, name: String) {
         self.with_worker(async move |holder| {
-            let Reply::Text(csv) = holder.0.ask(Request::Csv).await? else {
+            let Reply::File(csv) = holder.0.ask(Request::Csv).await? else {
                 return Err(out_of_turn());
             };
-            download::text(&name, &csv);
+            download::blob(&name, csv.0);
             Ok(())
         });
     }
@@ -155,7 +148,7 @@ impl Holder {
     async fn hold(&mut self, model: &ModelFile) -> Result<String> {
         let Reply::Text(about) = self
             .0
-            .ask(Request::Load(model.bytes.to_vec().into()))
+            .ask(Request::Load(Parcel(model.blob.clone())))
             .await?
         else {
             return Err(out_of_turn());
@@ -163,9 +156,4 @@ impl Holder {
         self.1 = Some(model.clone());
         Ok(about)
     }
-}
-
-async fn read(file: &Blob) -> Result<Vec<u8>> {
-    let bytes = gloo_file::futures::read_as_bytes(file).await;
-    bytes.map_err(|error| Error::Device(format!("The file cannot be read: {error}.")))
 }

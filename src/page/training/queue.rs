@@ -142,8 +142,8 @@ impl Training {
             return Err(out_of_turn());
         };
         let is_long = run.seconds > LONG_RUN;
-        let (run, file) = (run.into(), file.into_vec().into());
-        let (origin, sets) = (origin.clone(), Some(task.sets.as_str().into()));
+        let (run, file) = (run.into(), file.0);
+        let (origin, sets) = (origin.clone(), Some(task.sets.0.clone()));
         let own = Kept {
             run,
             place,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use cliffscope_core::{Dataset, Finding, Named, Role, Settings, SplitMethod};
+use cliffscope_core::{Dataset, Finding, Named, Role, Runner, Settings, SplitMethod};
 use cliffscope_learn::{DeviceChoice, Plan, Run, train};
 use cliffscope_neural::Devices;
 use cliffscope_study::{Pipeline, Place, report};
@@ -35,7 +35,8 @@ pub async fn run(arguments: &AuditArguments, shared: &Shared) -> Result<()> {
     let evaluation = study.evaluation_view(&runs, None, &Threads).await?;
     let audit = study.audit(&Threads).await?;
     if let Some(out) = &arguments.out {
-        output::save(out, report(&study.results())?)?;
+        let content = async { report(&study.results()) };
+        output::save(out, Threads.named("Writing the report", content).await?)?;
     }
 
     let mut lines = vec![audit.view.headline.clone(), String::new()];

@@ -9,6 +9,7 @@ mod split;
 mod train;
 
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result};
 use cliffscope_core::text::count;
@@ -27,6 +28,7 @@ pub async fn run(Cli { command, shared }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build_global()?;
+    crate::threads::SHOWS_TIMINGS.store(shared.timings, Ordering::Relaxed);
     match command {
         Command::Inspect { file } => inspect::run(&file, &shared).await,
         Command::Cliffs {

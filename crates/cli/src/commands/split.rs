@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use cliffscope_core::export::{self, RowSets};
 use cliffscope_core::text::count;
-use cliffscope_core::{Role, Set, Severity, SplitSummary};
+use cliffscope_core::{Role, Runner, Set, Severity, SplitSummary};
 use serde::Serialize;
 
 use crate::arguments::{Shared, SplitArguments};
@@ -46,15 +46,17 @@ pub async fn run(arguments: &SplitArguments, shared: &Shared) -> Result<()> {
     let (dataset, pairs, graph) = study.cliffs(&Threads).await?;
     output::note(graph.summary(&dataset, &pairs).sentence());
     let (split, summary) = study.split(sets.method, &Threads).await?;
-    let severity = Severity::new(&dataset, &pairs, &split);
+    let severity = Severity::new(&dataset, &pairs, &split, &Threads).await;
     summary.notes.iter().for_each(output::note);
 
     if let Some(out) = out {
-        let content = match output::has_ending(out, "json") {
-            true => export::chemprop_splits(&dataset, &split),
-            false => export::training_table(&dataset, &split, &severity),
+        let content = async {
+            match output::has_ending(out, "json") {
+                true => export::chemprop_splits(&dataset, &split),
+                false => export::training_table(&dataset, &split, &severity),
+            }
         };
-        output::save(out, content?)?;
+        output::save(out, Threads.named("Writing a table", content).await?)?;
     }
     if let Some(out) = annotated {
         let groups = severity.groups(arguments.grouping, &graph, &split, Set::Test);

@@ -5,46 +5,79 @@ use std::sync::Arc;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::figures::{self, Figure, Figures, Scorer};
-use super::{Estimate, Measure, Predictions, TestSet, Undefined};
+use super::figures::{
+    CLIFF_GAP, CLIFF_PAIRS, Figure, Figures, GROUP_MAE, Resample, Scorer, TEST_PAIRS,
+};
+use super::{Estimate, Measure, Predictions, TestSet, Undefined, overall};
 use crate::{GROUPS, Job, JobKind, Result, Runner, stats};
 
 const RESAMPLES: usize = 2000;
 const RESAMPLES_PER_PART: usize = 50;
 
-/// How well predictions match a test set's labels.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Metrics {
-    /// The mean absolute error.
-    pub mae: Measure,
-    /// The root mean squared error.
-    pub rmse: Measure,
-    /// The coefficient of determination.
-    pub r2: Measure,
-    /// MAE over the population deviation of the test labels.
-    pub nmae: Measure,
-    /// That deviation. A narrow test set lowers R² and raises nMAE at the same error.
-    pub deviation: Measure,
-    /// Pearson's correlation of predictions with labels.
-    pub pearson: Measure,
-    /// Spearman's correlation of predictions with labels.
-    pub spearman: Measure,
-    /// The number of molecules in Q0 to Q4.
-    pub group_sizes: [usize; GROUPS],
-    /// The MAE in Q0 to Q4.
-    pub group_mae: [Measure; GROUPS],
-    /// R: the MAE in Q4 over that in Q1.
-    pub ratio: Measure,
-    /// The MAE of the molecules with a cliff to train, less that of the others.
-    pub cliff_gap: Measure,
-    /// Spearman's correlation of the absolute error with difficulty.
-    pub error_with_difficulty: Measure,
-    /// The same with the similarity to the nearest training molecule.
-    pub error_with_similarity: Measure,
-    /// Over similar pairs with both ends in test.
-    pub test_pairs: PairMetrics,
-    /// Over cliffs from test to train, where the training end keeps its measured value.
-    pub cliff_pairs: PairMetrics,
+/// Declares [`Metrics`]. Each line is a field, a column of the table Overall and a field of the JSON.
+macro_rules! metrics {
+    ($($(#[$doc:meta])* $name:ident, $label:literal = $figure:path;)*) => {
+        pub(super) const OVERALL: [fn(&Resample) -> Figure; [$($label),*].len()] = [$($figure),*];
+
+        /// How well predictions match a test set's labels.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        pub struct Metrics {
+            $(#[doc = $label] $(#[$doc])* pub $name: Measure,)*
+            /// The number of molecules in Q0 to Q4.
+            pub group_sizes: [usize; GROUPS],
+            /// The MAE in Q0 to Q4.
+            pub group_mae: [Measure; GROUPS],
+            /// R: the MAE in Q4 over that in Q1.
+            pub ratio: Measure,
+            /// The MAE of the molecules with a cliff to train, less that of the others.
+            pub cliff_gap: Measure,
+            /// Over similar pairs with both ends in test.
+            pub test_pairs: PairMetrics,
+            /// Over cliffs from test to train, where the training end keeps its measured value.
+            pub cliff_pairs: PairMetrics,
+        }
+
+        impl Metrics {
+            /// The name and the label of each of [`Self::overall`].
+            pub const NAMES: [(&str, &str); OVERALL.len()] = [$((stringify!($name), $label)),*];
+
+            /// The figures of the whole test set.
+            pub fn overall(&self) -> [Measure; OVERALL.len()] {
+                [$(self.$name),*]
+            }
+
+            fn of(job: &BootstrapJob, resamples: &[Figures]) -> Self {
+                let (spread, sizes) = (Spread::new(job, resamples), job.test.group_sizes());
+                let [$($name),*] = std::array::from_fn(|position| spread.overall(position));
+                let cliffs = job.test.molecules.iter().map(|own| own.partners.len()).sum();
+                Self {
+                    $($name,)*
+                    group_sizes: sizes,
+                    group_mae: std::array::from_fn(|g| spread.measure(sizes[g], |own| own[GROUP_MAE + g])),
+                    ratio: spread.measure(sizes[1].min(sizes[4]), ratio),
+                    cliff_gap: spread.overall(CLIFF_GAP),
+                    test_pairs: spread.pairs(TEST_PAIRS, job.test.similar.len()),
+                    cliff_pairs: spread.pairs(CLIFF_PAIRS, cliffs),
+                }
+            }
+        }
+    };
+}
+
+metrics! {
+    mae, "MAE" = overall::mae;
+    rmse, "RMSE" = overall::rmse;
+    r2, "R²" = overall::r2;
+    /// is the MAE over the population deviation of the test labels.
+    nmae, "nMAE" = overall::nmae;
+    /// is that deviation. A narrow test set lowers R² and raises nMAE at the same error.
+    deviation, "Label deviation" = overall::deviation;
+    pearson, "Pearson" = overall::pearson;
+    spearman, "Spearman" = overall::spearman;
+    /// is Spearman's correlation of the absolute error with difficulty.
+    error_with_difficulty, "Error with difficulty" = overall::error_with_difficulty;
+    /// is the same with the similarity to the nearest training molecule.
+    error_with_similarity, "Error with similarity" = overall::error_with_similarity;
 }
 
 /// How well the differences within pairs are predicted.
@@ -87,52 +120,6 @@ impl Metrics {
         )
     }
 
-    fn of(job: &BootstrapJob, resamples: &[Figures]) -> Self {
-        let (test, runs) = (&job.test, &job.runs);
-        let once = vec![1.0; test.molecules.len()];
-        let whole = mean_figures(&job.scorers(), &vec![1.0; runs.len()], &once);
-
-        let measure = |items: usize, figure: &dyn Fn(&Figures) -> Figure| {
-            let values = stats::sorted(resamples.iter().filter_map(|own| figure(own).ok()));
-            let ends = stats::quantile(&values, 0.025).zip(stats::quantile(&values, 0.975));
-            Ok(Estimate {
-                value: figure(&whole)?,
-                interval: ends.filter(|_| items > 1).map(Into::into),
-            })
-        };
-        let overall = |position: usize| measure(once.len(), &|own| own[position]);
-        let pairs = |position: usize, count: usize| PairMetrics {
-            count,
-            mae: measure(count, &|own| own[position]),
-            relative_mae: measure(count, &|own| match (own[position]?, own[figures::MAE]?) {
-                (_, 0.0) => Err(Undefined::NoError),
-                (of_pairs, of_all) => Ok(of_pairs / of_all),
-            }),
-            right_sign: measure(count, &|own| own[position + 1]),
-        };
-        let sizes = test.group_sizes();
-        let cliffs = test.molecules.iter().map(|own| own.partners.len()).sum();
-        Self {
-            mae: overall(figures::MAE),
-            rmse: overall(figures::RMSE),
-            r2: overall(figures::R2),
-            nmae: overall(figures::NMAE),
-            deviation: overall(figures::DEVIATION),
-            pearson: overall(figures::PEARSON),
-            spearman: overall(figures::SPEARMAN),
-            group_sizes: sizes,
-            group_mae: std::array::from_fn(|g| {
-                measure(sizes[g], &|own| own[figures::GROUP_MAE + g])
-            }),
-            ratio: measure(sizes[1].min(sizes[4]), &ratio),
-            cliff_gap: overall(figures::CLIFF_GAP),
-            error_with_difficulty: overall(figures::ERROR_WITH_DIFFICULTY),
-            error_with_similarity: overall(figures::ERROR_WITH_SIMILARITY),
-            test_pairs: pairs(figures::TEST_PAIRS, test.similar.len()),
-            cliff_pairs: pairs(figures::CLIFF_PAIRS, cliffs),
-        }
-    }
-
     /// The finding about one model, to follow its name.
     pub fn sentence(&self) -> String {
         let overall = (self.mae).map_or_else(|reason| reason.to_string(), |mae| mae.to_string());
@@ -147,8 +134,57 @@ impl Metrics {
     }
 }
 
+/// The figures of a test set, beside those of its resamples.
+struct Spread<'a> {
+    molecules: usize,
+    whole: Figures,
+    resamples: &'a [Figures],
+}
+
+impl<'a> Spread<'a> {
+    fn new(job: &BootstrapJob, resamples: &'a [Figures]) -> Self {
+        let molecules = job.test.molecules.len();
+        let whole = mean_figures(
+            &job.scorers(),
+            &vec![1.0; job.runs.len()],
+            &vec![1.0; molecules],
+        );
+        Self {
+            molecules,
+            whole,
+            resamples,
+        }
+    }
+
+    /// A figure of so many `items`.
+    fn measure(&self, items: usize, figure: impl Fn(&Figures) -> Figure) -> Measure {
+        let values = stats::sorted(self.resamples.iter().filter_map(|own| figure(own).ok()));
+        let ends = stats::quantile(&values, 0.025).zip(stats::quantile(&values, 0.975));
+        Ok(Estimate {
+            value: figure(&self.whole)?,
+            interval: ends.filter(|_| items > 1).map(Into::into),
+        })
+    }
+
+    fn overall(&self, position: usize) -> Measure {
+        self.measure(self.molecules, |own| own[position])
+    }
+
+    fn pairs(&self, position: usize, count: usize) -> PairMetrics {
+        PairMetrics {
+            count,
+            mae: self.measure(count, |own| own[position]),
+            relative_mae: self.measure(count, |own| match (own[position]?, own[0]?) {
+                (_, 0.0) => Err(Undefined::NoError),
+                (of_pairs, of_all) => Ok(of_pairs / of_all),
+            }),
+            right_sign: self.measure(count, |own| own[position + 1]),
+        }
+    }
+}
+
 fn ratio(own: &Figures) -> Figure {
-    match [1, 4].map(|group| own[figures::GROUP_MAE + group]) {
+    match [1, 4].map(|group| own[GROUP_MAE + group]) {
         [Ok(0.0), Ok(_)] => Err(Undefined::NoErrorInQ1),
         [Ok(q1), Ok(q4)] => Ok(q4 / q1),
         _ => Err(Undefined::EmptyQuartile),

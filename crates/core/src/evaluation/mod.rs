@@ -1,9 +1,11 @@
 //! How well predictions match a test set, and whether two models differ by more than noise.
 
 mod comparison;
+mod correlation;
 mod coverage;
 mod figures;
 mod metrics;
+mod overall;
 mod test_set;
 mod tukey;
 mod verdict;

@@ -30,6 +30,11 @@ impl Named for Role {
 }
 
 impl Role {
+    /// Whether a file in this role is the one that a study is named after.
+    pub fn is_main(self) -> bool {
+        matches!(self, Self::Data | Self::Part(Set::Train))
+    }
+
     /// The role that a file's name gives away, where it cannot be the data.
     pub fn by_name(name: &str) -> Option<Self> {
         let words = ["pred", "preds", "predicted", "prediction", "predictions"];

@@ -17,8 +17,8 @@ pub use leakage::Leakage;
 pub(crate) use leakage::LeakageJob;
 pub(crate) use moleculeace::EditJob;
 pub use moleculeace::MoleculeAce;
-pub(crate) use rogi::DistanceJob;
 pub use rogi::Rogi;
+pub(crate) use rogi::RogiJob;
 
 /// MoleculeACE and DataSAIL fold their fingerprints to this length.
 const SHORT_BITS: u32 = 1024;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Profiles, at_most};
-use crate::job::part_of;
 use crate::search::LANES;
 use crate::{Dataset, Fingerprints, Job, JobKind, Result, Runner, stats};
 
 /// Complete linkage holds every distance, so a larger table is sampled.
 const MAX_MOLECULES: usize = 5000;
+/// So many are clustered within a moment.
+const BRIEF: usize = 2500;
 /// The least step between two heights at which the tree is cut.
 const LEAST_STEP: f64 = 0.01;
 
@@ -26,31 +27,15 @@ pub struct Rogi {
 impl Rogi {
     /// Clusters the molecules, and integrates the spread of the clusters' means.
     pub async fn new(dataset: &Dataset, profiles: &Profiles, runner: &impl Runner) -> Result<Self> {
-        let job = DistanceJob {
+        let molecules = at_most(dataset, MAX_MOLECULES);
+        let n = molecules.len();
+        let job = RogiJob {
             fingerprints: Arc::clone(&profiles.plain),
-            molecules: at_most(dataset, MAX_MOLECULES),
+            values: molecules.iter().map(|&own| dataset.value(own)).collect(),
+            molecules,
         };
-        let n = job.molecules.len();
-        // Negated similarities have the order of the distances, and are as exact as they get.
-        let mut condensed = vec![0f32; n * (n - 1) / 2];
-        let fill = |part: usize, block: Vec<f32>| {
-            let (first, end) = (part * LANES, n.min((part + 1) * LANES));
-            for (i, row) in block.chunks(end - first).enumerate() {
-                let from = first.max(i + 1);
-                let start = i * (2 * n - i - 1) / 2 + from - i - 1;
-                let places = condensed[start..].iter_mut();
-                places
-                    .zip(&row[from - first..])
-                    .for_each(|(place, own)| *place = -own);
-            }
-            Ok(())
-        };
-        runner.run(&job, fill).await?;
-        runner.begin(JobKind::Distances.activity()).await;
-        let tree = kodama::linkage(&mut condensed, n, kodama::Method::Complete);
-        let values = Vec::from_iter(job.molecules.iter().map(|&own| dataset.value(own)));
         Ok(Self {
-            value: index(&values, tree.steps()),
+            value: runner.collect(&job).await?[0],
             sample: (n < dataset.molecules.len()).then_some(n),
         })
     }
@@ -97,23 +82,40 @@ fn fraction(similarity: f32) -> f64 {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct DistanceJob {
+pub(crate) struct RogiJob {
     fingerprints: Arc<Fingerprints>,
     molecules: Vec<u32>,
+    values: Vec<f64>,
 }
 
-impl Job for DistanceJob {
-    /// The similarities of one block of molecules to all that do not come after it.
-    type Output = Vec<f32>;
-    const KIND: JobKind = JobKind::Distances;
+impl Job for RogiJob {
+    type Output = Option<f64>;
+    const KIND: JobKind = JobKind::Rogi;
 
     fn parts(&self) -> usize {
-        self.molecules.len().div_ceil(LANES)
+        1
     }
 
-    fn run(&self, part: usize) -> Self::Output {
-        let members = part_of(&self.molecules, LANES, part);
-        let queries = &self.molecules[..part * LANES + members.len()];
-        self.fingerprints.similarities(queries, members)
+    fn is_brief(&self) -> bool {
+        self.molecules.len() <= BRIEF
+    }
+
+    fn run(&self, _: usize) -> Option<f64> {
+        let n = self.molecules.len();
+        // Negated similarities have the order of the distances, and are as exact as they get.
+        let mut condensed = vec![0f32; n * (n - 1) / 2];
+        for (members, first) in self.molecules.chunks(LANES).zip((0..).step_by(LANES)) {
+            let queries = &self.molecules[..first + members.len()];
+            let block = self.fingerprints.similarities(queries, members);
+            for (i, row) in block.chunks(members.len()).enumerate() {
+                let from = first.max(i + 1);
+                let start = i * (2 * n - i - 1) / 2 + from - i - 1;
+                for (place, similarity) in condensed[start..].iter_mut().zip(&row[from - first..]) {
+                    *place = -similarity;
+                }
+            }
+        }
+        let tree = kodama::linkage(&mut condensed, n, kodama::Method::Complete);
+        index(&self.values, tree.steps())
     }
 }

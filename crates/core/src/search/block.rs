@@ -4,17 +4,16 @@
 //! A query adds up the columns of its own features with carry-save adders, which counts the misses
 //! of all 256 molecules in a few vector operations, and gives up once all have missed too many.
 
-use wide::u64x4;
-
 use super::Neighbour;
 use super::fingerprints::{Fingerprints, PADDING, STEP};
+use super::lanes::Lanes;
 
 pub(crate) const LANES: usize = 256;
 
 pub(super) struct Block {
-    lacks: Vec<u64x4>,
+    lacks: Vec<Lanes>,
     /// Lanes without a molecule.
-    vacant: u64x4,
+    vacant: Lanes,
     /// Each lane's molecule and its size, ascending by size.
     members: Vec<(u32, u16)>,
     smallest: u16,
@@ -64,8 +63,8 @@ impl Block {
             .map(|&m| (m, fingerprints.size(m)))
             .collect();
         Self {
-            lacks: lacks.into_iter().map(u64x4::from_array).collect(),
-            vacant: u64x4::from_array(vacant),
+            lacks: lacks.into_iter().map(Lanes).collect(),
+            vacant: Lanes(vacant),
             smallest: members.first().map_or(0, |member| member.1),
             largest: members.last().map_or(0, |member| member.1),
             members,
@@ -77,7 +76,7 @@ impl Block {
     }
 
     /// Reports every member that reaches `floor` with the query, and perhaps a few that fall short.
-    #[inline]
+    #[inline(always)]
     pub fn search(
         &self,
         query: &[[u16; STEP]],
@@ -99,7 +98,7 @@ impl Block {
     }
 
     /// Each lane's counter starts so that one miss too many overflows it.
-    #[inline]
+    #[inline(always)]
     fn count<const BITS: usize>(
         &self,
         query: &[[u16; STEP]],
@@ -108,13 +107,13 @@ impl Block {
         found: &mut impl FnMut(Neighbour),
     ) {
         let start = (1 << BITS) - 1 - allowed;
-        let fill = |bit: usize| u64x4::splat(u64::from(start >> bit & 1).wrapping_neg());
-        let mut counter: [u64x4; BITS] = std::array::from_fn(fill);
+        let fill = |bit: usize| Lanes([u64::from(start >> bit & 1).wrapping_neg(); 4]);
+        let mut counter: [Lanes; BITS] = std::array::from_fn(fill);
         let mut overflowed = self.vacant;
         let lacks = self.lacks.as_slice();
         for step in query {
             let column = |i: usize| lacks[usize::from(step[i])];
-            let mut fours = [u64x4::ZERO; 2];
+            let mut fours = [Lanes([0; 4]); 2];
             for (four, i) in fours.iter_mut().zip([0, 4]) {
                 let first = add(&mut counter[0], column(i), column(i + 1));
                 let second = add(&mut counter[0], column(i + 2), column(i + 3));
@@ -124,19 +123,18 @@ impl Block {
             for digit in &mut counter[3..] {
                 (*digit, carry) = (*digit ^ carry, *digit & carry);
             }
-            overflowed |= carry;
-            if overflowed == u64x4::MAX {
+            overflowed = overflowed | carry;
+            if overflowed.is_full() {
                 return;
             }
         }
 
-        let counter = counter.map(u64x4::to_array);
-        for (word, mut survivors) in (!overflowed).to_array().into_iter().enumerate() {
+        for (word, mut survivors) in overflowed.0.into_iter().map(|word| !word).enumerate() {
             while survivors != 0 {
                 let lane = survivors.trailing_zeros() as usize;
                 survivors &= survivors - 1;
                 let count: u64 = (0..BITS)
-                    .map(|bit| (counter[bit][word] >> lane & 1) << bit)
+                    .map(|bit| (counter[bit].0[word] >> lane & 1) << bit)
                     .sum();
                 let misses = count as u16 - start as u16;
                 let (molecule, member_size) = self.members[64 * word + lane];
@@ -167,9 +165,9 @@ impl Fingerprints {
 
 /// A carry-save adder: adds two bits to `digit` in every lane, and gives the carry.
 #[inline(always)]
-fn add(digit: &mut u64x4, a: u64x4, b: u64x4) -> u64x4 {
+fn add(digit: &mut Lanes, a: Lanes, b: Lanes) -> Lanes {
     let either = a ^ b;
     let carry = (a & b) | (either & *digit);
-    *digit ^= either;
+    *digit = *digit ^ either;
     carry
 }

@@ -2,6 +2,7 @@
 
 mod block;
 mod fingerprints;
+mod lanes;
 mod nearest;
 mod pairs;
 

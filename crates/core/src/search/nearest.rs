@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Floor, LANES};
+use super::lanes::with_wide_vectors;
 use super::{Fingerprints, Neighbour, SimilarPairs};
 use crate::job::part_of;
 use crate::{Job, JobKind, Result, Runner};
@@ -89,21 +90,26 @@ impl Job for NearestJob {
         blocks.sort_by_key(|block| block.smallest().abs_diff(usual_size));
 
         let mut found = vec![(Vec::<Neighbour>::new(), Floor::new(0.0)); queries.len()];
-        for block in blocks {
-            for (&query, (best, floor)) in queries.iter().zip(&mut found) {
-                let (steps, size) = (fingerprints.steps(query), fingerprints.size(query));
-                block.search(steps, size, *floor, &mut |other| {
-                    let place = best.partition_point(|n| n.nearest_first(&other).is_lt());
-                    if place < self.k && other.molecule != query {
-                        best.truncate(self.k - 1);
-                        best.insert(place, other);
-                        if let Some(last) = best.get(self.k - 1) {
-                            *floor = Floor::new(last.similarity());
-                        }
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for block in blocks {
+                    for (&query, (best, floor)) in queries.iter().zip(&mut found) {
+                        let (steps, size) = (fingerprints.steps(query), fingerprints.size(query));
+                        block.search(steps, size, *floor, &mut |other| {
+                            let place = best.partition_point(|n| n.nearest_first(&other).is_lt());
+                            if place < self.k && other.molecule != query {
+                                best.truncate(self.k - 1);
+                                best.insert(place, other);
+                                if let Some(last) = best.get(self.k - 1) {
+                                    *floor = Floor::new(last.similarity());
+                                }
+                            }
+                        });
                     }
-                });
-            }
-        }
+                }
+            },
+        );
         found.into_iter().map(|(best, _)| best).collect()
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Floor, LANES};
+use super::lanes::with_wide_vectors;
 use super::{Fingerprints, Neighbour};
-use crate::job::part_of;
+use crate::job::{each_molecule, part_of};
 use crate::settings::require;
 use crate::{Dataset, Error, Job, JobKind, Result, Runner, stats};
 
@@ -83,32 +84,44 @@ impl SimilarPairs {
             }
         };
         runner.run(&job, keep).await?;
-        Ok(Self::gather(fingerprints.len(), threshold, parts))
+        Ok(Self::gather(fingerprints.len(), threshold, parts, runner).await)
     }
 
-    fn gather(molecules: usize, threshold: f64, parts: Vec<Vec<(u32, Neighbour)>>) -> Self {
+    async fn gather(
+        molecules: usize,
+        threshold: f64,
+        parts: Vec<Vec<(u32, Neighbour)>>,
+        runner: &impl Runner,
+    ) -> Self {
         let mut starts = vec![0u32; molecules + 1];
-        for (molecule, neighbour) in parts.iter().flatten() {
-            starts[*molecule as usize + 1] += 1;
-            starts[neighbour.molecule as usize + 1] += 1;
+        for part in &parts {
+            for (molecule, neighbour) in part {
+                starts[*molecule as usize + 1] += 1;
+                starts[neighbour.molecule as usize + 1] += 1;
+            }
+            runner.pause().await;
         }
         (0..molecules).for_each(|m| starts[m + 1] += starts[m]);
         let mut next = starts.clone();
         let mut neighbours = vec![Neighbour::default(); starts[molecules] as usize];
-        for (molecule, neighbour) in parts.into_iter().flatten() {
-            let back = Neighbour {
-                molecule,
-                ..neighbour
-            };
-            for (from, to) in [(molecule, neighbour), (neighbour.molecule, back)] {
-                neighbours[next[from as usize] as usize] = to;
-                next[from as usize] += 1;
+        for part in parts {
+            for (molecule, neighbour) in part {
+                let back = Neighbour {
+                    molecule,
+                    ..neighbour
+                };
+                for (from, to) in [(molecule, neighbour), (neighbour.molecule, back)] {
+                    neighbours[next[from as usize] as usize] = to;
+                    next[from as usize] += 1;
+                }
             }
+            runner.pause().await;
         }
-        for span in starts.windows(2) {
-            neighbours[span[0] as usize..span[1] as usize]
-                .sort_unstable_by(Neighbour::nearest_first);
-        }
+        let sort = |molecule: u32| {
+            let [start, end] = [molecule, molecule + 1].map(|m| starts[m as usize] as usize);
+            neighbours[start..end].sort_unstable_by(Neighbour::nearest_first);
+        };
+        each_molecule(molecules, runner, sort).await;
         Self {
             threshold,
             starts,
@@ -117,22 +130,28 @@ impl SimilarPairs {
     }
 
     /// The pairs at a higher threshold, without a new search; `None` if it is not in that range.
-    pub fn narrowed(&self, threshold: f64) -> Option<Self> {
-        let is_higher = (self.threshold..=1.0).contains(&threshold);
-        is_higher.then(|| self.only(threshold, |_, other| other.similarity() >= threshold))
+    pub async fn narrowed(&self, threshold: f64, runner: &impl Runner) -> Option<Self> {
+        let reaches = |_, other: &Neighbour| other.similarity() >= threshold;
+        match (self.threshold..=1.0).contains(&threshold) {
+            true => Some(self.only(threshold, reaches, runner).await),
+            false => None,
+        }
     }
 
     /// The pairs that `keep` takes, which it must do alike from both ends.
-    pub(crate) fn only(&self, threshold: f64, keep: impl Fn(u32, &Neighbour) -> bool) -> Self {
+    pub(crate) async fn only(
+        &self,
+        threshold: f64,
+        keep: impl Fn(u32, &Neighbour) -> bool,
+        runner: &impl Runner,
+    ) -> Self {
         let (mut starts, mut neighbours) = (vec![0], Vec::new());
-        for molecule in self.molecules() {
-            neighbours.extend(
-                self.neighbours(molecule)
-                    .iter()
-                    .filter(|own| keep(molecule, own)),
-            );
+        let copy = |molecule| {
+            let all = self.neighbours(molecule).iter();
+            neighbours.extend(all.filter(|other| keep(molecule, other)));
             starts.push(neighbours.len() as u32);
-        }
+        };
+        each_molecule(self.molecules().len(), runner, copy).await;
         Self {
             threshold,
             starts,
@@ -170,13 +189,21 @@ impl SimilarPairs {
 
     /// Each pair, once.
     pub fn iter(&self) -> impl Iterator<Item = Pair> {
-        self.molecules().flat_map(move |a| {
-            let later = self.neighbours(a).iter().filter(move |n| n.molecule > a);
-            later.map(move |n| Pair {
-                a,
-                b: n.molecule,
-                similarity: n.similarity(),
-            })
+        self.molecules().flat_map(|a| self.starting_at(a))
+    }
+
+    /// As [`Self::iter`], with pauses.
+    pub async fn visit(&self, runner: &impl Runner, mut visit: impl FnMut(Pair)) {
+        let each = |a| self.starting_at(a).for_each(&mut visit);
+        each_molecule(self.molecules().len(), runner, each).await;
+    }
+
+    fn starting_at(&self, a: u32) -> impl Iterator<Item = Pair> {
+        let later = self.neighbours(a).iter().filter(move |n| n.molecule > a);
+        later.map(move |n| Pair {
+            a,
+            b: n.molecule,
+            similarity: n.similarity(),
         })
     }
 
@@ -248,15 +275,22 @@ impl Job for PairJob {
         let first = self.order.partition_point(too_small);
 
         let mut pairs = Vec::new();
-        for &query in &self.order[first..part * LANES + members.len()] {
-            let size = fingerprints.size(query);
-            block.search(fingerprints.steps(query), size, floor, &mut |other| {
-                let is_later = (fingerprints.size(other.molecule), other.molecule) > (size, query);
-                if is_later && other.similarity() >= self.threshold {
-                    pairs.push((query, other));
+        let queries = &self.order[first..part * LANES + members.len()];
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for &query in queries {
+                    let size = fingerprints.size(query);
+                    block.search(fingerprints.steps(query), size, floor, &mut |other| {
+                        let is_later =
+                            (fingerprints.size(other.molecule), other.molecule) > (size, query);
+                        if is_later && other.similarity() >= self.threshold {
+                            pairs.push((query, other));
+                        }
+                    });
                 }
-            });
-        }
+            },
+        );
         pairs
     }
 }

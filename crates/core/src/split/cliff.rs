@@ -2,9 +2,9 @@
 
 use super::families::Families;
 use super::optimum::Problem;
-use super::{Set, Sizes, Split};
+use super::{Set, Sizes, Split, Splitter};
 use crate::settings::require;
-use crate::{CliffGraph, Dataset, Graph, Result, SplitSettings};
+use crate::{CliffGraph, Dataset, Error, Graph, Result, Runner, SplitSettings};
 
 /// How many families are tried, one by one, to bring coverage nearer to `exposure`.
 const FINE_TRIES: usize = 48;
@@ -12,6 +12,16 @@ const FINE_TRIES: usize = 48;
 const ORDERS: usize = 12;
 /// Edges are whole, so no miss can be smaller.
 const ON_TARGET: f64 = 0.5;
+
+pub(super) const SPLITTER: Splitter = Splitter {
+    name: "cliff",
+    label: "CliffSplit",
+    groups: None,
+    applies: |_, _| true,
+    constraint: "no cliff may join two test molecules, and the forms of a parent stay together",
+    is_rough: false,
+    split: |from| Ok((from.optimum.split(from.graph), Vec::new())),
+};
 
 /// The most edges that a test set of the given size was found to expose.
 pub struct Optimum {
@@ -30,26 +40,28 @@ pub struct Optimum {
 
 impl Optimum {
     /// Searches for the best test set, within a fixed amount of work.
-    pub fn new(dataset: &Dataset, graph: &CliffGraph, settings: &SplitSettings) -> Result<Self> {
+    pub async fn new(
+        dataset: &Dataset,
+        graph: &CliffGraph,
+        settings: &SplitSettings,
+        runner: &impl Runner,
+    ) -> Result<Self> {
         let sizes = Sizes::new(settings, dataset.molecules.len())?;
         if let Some(exposure) = settings.exposure {
             let is_share = (0.0..=1.0).contains(&exposure);
             require("The exposure", exposure, is_share, "a share from 0 to 1")?;
         }
-        Ok(Self::among(
-            Families::of_parents(dataset, settings.seed),
-            graph,
-            sizes,
-            settings.exposure,
-        ))
+        let families = Families::of_parents(dataset, settings.seed);
+        Self::among(families, graph, sizes, settings.exposure, runner).await
     }
 
-    pub(super) fn among(
+    pub(super) async fn among(
         families: Families,
         graph: &CliffGraph,
         sizes: Sizes,
         exposure: Option<f64>,
-    ) -> Self {
+        runner: &impl Runner,
+    ) -> Result<Self> {
         let family = |molecule: u32| families.of_molecule[molecule as usize] as u32;
         let edges = || {
             graph
@@ -74,11 +86,13 @@ impl Optimum {
                 .iter()
                 .map(|&family| families.sizes[family] as i64)
                 .collect(),
+            limit: sizes.test as i64,
         };
-        let (choice, bound) = problem.solve(sizes.test as i64);
+        let solved = runner.collect(&problem).await?.pop();
+        let (choice, bound) = solved.ok_or_else(|| Error::internal("a part was lost"))?;
         let mut chosen: Vec<usize> = choice.nodes.iter().map(|&node| nodes[node]).collect();
         chosen.sort_unstable();
-        Self {
+        Ok(Self {
             exposed_edges: choice.weight as usize,
             bound: bound as usize,
             families,
@@ -86,7 +100,7 @@ impl Optimum {
             exposure,
             conflicts,
             chosen,
-        }
+        })
     }
 
     /// CliffSplit: the best test set, or the part of it that comes nearest to the exposure.

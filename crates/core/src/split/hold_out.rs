@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::families::Families;
 use super::{Groups, Optimum, Set, Sizes, Split};
-use crate::{CliffGraph, Dataset, Result, Settings, SimilarPairs, stats};
+use crate::{CliffGraph, Dataset, Neighbour, Result, Runner, Settings, SimilarPairs, stats};
 
 /// The share of train that stands in for a missing validation set.
 const HELD_OUT: f64 = 0.1;
@@ -41,24 +41,25 @@ impl Split {
     }
 
     /// Validation is drawn anew, as CliffSplit draws a test set. No test label has a say in it.
-    pub fn validating_on_cliffs(
+    pub async fn validating_on_cliffs(
         &self,
         dataset: &Dataset,
         pairs: &SimilarPairs,
         settings: &Settings,
+        runner: &impl Runner,
     ) -> Result<Self> {
         let is_known = |own: u32| self.set(own) != Set::Test;
-        let known = pairs.only(pairs.threshold(), |own, other| {
-            is_known(own) && is_known(other.molecule)
-        });
-        let graph = CliffGraph::new(dataset, &known, &settings.cliffs)?;
+        let are_known = |own, other: &Neighbour| is_known(own) && is_known(other.molecule);
+        let known = pairs.only(pairs.threshold(), are_known, runner).await;
+        let graph = CliffGraph::new(dataset, &known, &settings.cliffs, runner).await?;
         let families = self.barring_test(Families::of_parents(dataset, settings.split.seed));
         let test = self.members(Set::Test).len();
         let sizes = Sizes {
             test: test.min((self.sets.len() - test) / 3),
             val: 0,
         };
-        let drawn = Optimum::among(families, &graph, sizes, settings.split.exposure).split(&graph);
+        let optimum = Optimum::among(families, &graph, sizes, settings.split.exposure, runner);
+        let drawn = optimum.await?.split(&graph);
         Ok(self.validating(|own| drawn.set(own) == Set::Test))
     }
 

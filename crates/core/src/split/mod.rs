@@ -1,12 +1,16 @@
 //! Training, validation and test sets.
 
 mod cliff;
+mod cluster;
 mod diagnostics;
 mod families;
 mod folds;
 mod groups;
 mod hold_out;
+mod imported;
+mod method;
 mod optimum;
+mod random;
 mod scaffold;
 mod summary;
 mod time;
@@ -21,6 +25,8 @@ pub use cliff::Optimum;
 pub use diagnostics::SplitDiagnostics;
 pub use folds::{FoldScheme, FoldSettings, Folds};
 pub use groups::Groups;
+pub use method::{GroupKind, Materials, SplitMethod, Splitter};
+pub(crate) use optimum::Problem;
 pub(crate) use scaffold::ScaffoldJob;
 pub use summary::SplitSummary;
 
@@ -96,32 +102,6 @@ impl Sizes {
 }
 
 impl Split {
-    /// A uniform split, at the sizes and seed that `optimum` was found for.
-    pub fn random(optimum: &Optimum) -> Self {
-        let families = &optimum.families;
-        let test = families.draw(&families.test_order, optimum.sizes.test, |_| true);
-        Self::around(families, &test, optimum.sizes)
-    }
-
-    /// The split that the dataset was read under.
-    pub fn imported(dataset: &Dataset) -> Result<Self> {
-        let missing = || Error::Split("No split was imported.".into());
-        let assignment = dataset.assignment.as_ref().ok_or_else(missing)?;
-        let sets = dataset.all().map(|own| assignment.set(dataset.index(own)));
-        let sets = Vec::from_iter(sets.flatten());
-        match [Set::Train, Set::Test]
-            .iter()
-            .find(|set| !sets.contains(set))
-        {
-            None => Ok(Self { sets }),
-            Some(set) => Err(Error::Split(format!(
-                "The split in {} puts no molecule in {}.",
-                assignment.origin,
-                set.name()
-            ))),
-        }
-    }
-
     /// Completes a split from its test families, drawing validation uniformly from the rest.
     fn around(families: &Families, test: &[usize], sizes: Sizes) -> Self {
         let mut sets = vec![Set::Train; families.sizes.len()];

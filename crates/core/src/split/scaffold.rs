@@ -5,10 +5,24 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Groups, Set, Sizes, Split};
+use super::{GroupKind, Groups, Set, Sizes, Split, Splitter};
 use crate::structures::{ROWS_PER_PART, parse_part};
 use crate::text::{count, counted};
 use crate::{Dataset, Error, Job, JobKind, Result, Runner, ScaffoldOrder, SplitSettings};
+
+pub(super) const SPLITTER: Splitter = Splitter {
+    name: "scaffold",
+    label: "Scaffold split",
+    groups: Some(GroupKind::Scaffolds),
+    applies: |_, _| true,
+    constraint: "a scaffold is never divided",
+    is_rough: true,
+    split: |from| {
+        let (order, sizes) = (from.settings.methods.scaffold_order, &from.settings.split);
+        let split = Split::by_scaffold(from.dataset, from.groups, order, sizes)?;
+        Ok((split, Vec::new()))
+    },
+};
 
 impl Groups {
     /// The key that all molecules without a ring share.

@@ -81,17 +81,8 @@ impl Split {
         let per = |total: usize| (total > 0).then(|| to_train as f64 / total as f64);
         let coverage = per(graph.edges.len());
 
-        let mut notes = Vec::new();
+        let (splitter, mut notes) = (method.about(), Vec::new());
         let is_cliff_split = method == SplitMethod::Cliff;
-        let whole = match method {
-            SplitMethod::Cliff => {
-                "no cliff may join two test molecules, and the forms of a parent stay together"
-            }
-            SplitMethod::Random | SplitMethod::Imported => "the forms of a parent stay together",
-            SplitMethod::Scaffold => "a scaffold is never divided",
-            SplitMethod::Cluster => "a cluster is never divided",
-            SplitMethod::Time => "a date is never divided",
-        };
         let Sizes {
             test: asked_test,
             val: asked_val,
@@ -108,12 +99,12 @@ impl Split {
             ("validation", val.len(), asked_val),
         ] {
             // Whole groups seldom add up exactly, and the table shows both sizes.
-            let is_grouped = !matches!(method, SplitMethod::Cliff | SplitMethod::Random);
-            let slack = if is_grouped { asked / 10 } else { 0 };
+            let slack = if splitter.is_rough { asked / 10 } else { 0 };
             if requested_sizes.is_some() && got.abs_diff(asked) > slack {
                 let (got, asked) = (counted(got, "molecule"), count(asked));
                 notes.push(format!(
-                    "The {name} set has {got}, not the {asked} asked for: {whole}."
+                    "The {name} set has {got}, not the {asked} asked for: {}.",
+                    splitter.constraint
                 ));
             }
         }

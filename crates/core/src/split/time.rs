@@ -2,10 +2,25 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Set, Sizes, Split};
+use super::{Set, Sizes, Split, Splitter};
 use crate::table::read_dates;
 use crate::text::{counted, quoted};
 use crate::{Dataset, Error, Result, SplitSettings};
+
+pub(super) const SPLITTER: Splitter = Splitter {
+    name: "time",
+    label: "Time split",
+    groups: None,
+    applies: |dataset, settings| {
+        settings.methods.date_column.is_some() || !dataset.table.date_columns().is_empty()
+    },
+    constraint: "a date is never divided",
+    is_rough: true,
+    split: |from| {
+        let column = from.settings.methods.date_column.as_deref();
+        Split::by_time(from.dataset, column, &from.settings.split)
+    },
+};
 
 impl Split {
     /// The latest molecules are test and those before them validation, with notes on the cuts.

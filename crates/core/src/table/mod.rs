@@ -1,9 +1,9 @@
 //! A table as people save it: text with any usual separator, an SD file or a workbook.
 
 mod companion;
-mod container;
 mod date;
 mod filter;
+mod formats;
 mod layout;
 mod number;
 mod records;
@@ -11,7 +11,6 @@ mod sdf;
 mod stack;
 mod target;
 mod unit;
-mod workbook;
 
 use cliffscope_chem::Conformer;
 use rustc_hash::FxHashMap;
@@ -20,10 +19,10 @@ use crate::text::{counted, quoted};
 use crate::{Error, Result, Runner};
 use records::{Records, csv_reader};
 
-pub(crate) use container::text as unpack;
 pub(crate) use date::read_dates;
 pub use filter::{Filter, Relation};
 pub(crate) use filter::{filter_rows, pooling_notes};
+pub(crate) use formats::text as unpack;
 pub use number::DecimalMark;
 pub(crate) use number::{Numbers, is_number, read_numbers};
 pub(crate) use sdf::SdfJob;

@@ -127,7 +127,9 @@ fn settings_out_of_range_are_named() {
         fraction: 10.0,
         ..CliffSettings::default()
     };
-    let error = CliffGraph::new(&dataset, &pairs, &settings).err().unwrap();
+    let error = block_on(CliffGraph::new(&dataset, &pairs, &settings, &Serial))
+        .err()
+        .unwrap();
     assert_eq!(
         error.to_string(),
         "The fraction is 10, but must be above 0 and at most 1."

@@ -10,7 +10,7 @@ fn study() -> (Study, Split, Severity) {
     let split = Split {
         sets: vec![Set::Train, Set::Test, Set::Val],
     };
-    let severity = Severity::new(&study.dataset, &study.pairs, &split);
+    let severity = block_on(Severity::new(&study.dataset, &study.pairs, &split, &Serial));
     (study, split, severity)
 }
 

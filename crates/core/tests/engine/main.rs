@@ -70,7 +70,7 @@ impl Study {
             &Serial,
         ))
         .unwrap();
-        let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs).unwrap();
+        let graph = block_on(CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial)).unwrap();
         Self {
             dataset,
             pairs,
@@ -83,7 +83,7 @@ impl Study {
     }
 
     fn split(&self, method: SplitMethod, settings: SplitSettings) -> Result<(Split, SplitSummary)> {
-        let optimum = Optimum::new(&self.dataset, &self.graph, &settings)?;
+        let optimum = block_on(Optimum::new(&self.dataset, &self.graph, &settings, &Serial))?;
         let split = match method {
             SplitMethod::Cliff => optimum.split(&self.graph),
             _ => Split::random(&optimum),

@@ -147,7 +147,7 @@ fn last_rows_in_test(study: &Study, test: usize, settings: &Settings) -> Result<
     let mut sets = vec![Set::Train; study.dataset.molecules.len() - test];
     sets.extend(vec![Set::Test; test]);
     let split = Split { sets };
-    let severity = Severity::new(&study.dataset, &study.pairs, &split);
+    let severity = block_on(Severity::new(&study.dataset, &study.pairs, &split, &Serial));
     block_on(TestSet::new(
         &study.dataset,
         &study.pairs,
@@ -216,7 +216,13 @@ fn another_quantile_only_rescales_severity() {
             quantile,
             ..SeveritySettings::default()
         };
-        Severity::with(&study.dataset, &study.pairs, &split, settings)
+        block_on(Severity::with(
+            &study.dataset,
+            &study.pairs,
+            &split,
+            settings,
+            &Serial,
+        ))
     };
     let (usual, other) = (with(0.95), with(0.85));
     let [quantile, factor] = usual.factors[0];

@@ -86,7 +86,10 @@ fn pairs_and_nearest_equal_brute_force() {
         };
         let widest = search(0.05);
         for threshold in [0.05, 1.0 / 3.0, 0.5, 0.6, 0.7, 0.9, 1.0] {
-            let (pairs, narrowed) = (search(threshold), widest.narrowed(threshold).unwrap());
+            let (pairs, narrowed) = (
+                search(threshold),
+                block_on(widest.narrowed(threshold, &Serial)).unwrap(),
+            );
             for &own in &all {
                 let mut expected = ranked(&truth[own as usize], own, all.iter().copied());
                 expected.retain(|other| other.1 >= threshold);

@@ -176,7 +176,7 @@ fn severity_difficulty_and_weights_equal_a_worked_example() {
         graph,
     } = Study::new(&table, &every_pair());
     let split = by_hand("...TvT");
-    let severity = Severity::new(&dataset, &pairs, &split);
+    let severity = block_on(Severity::new(&dataset, &pairs, &split, &Serial));
     // Training differences are 1, 1, 2, 2, 3, 3, so q is 3 and the divisor 12.
     assert_eq!(
         severity.severity,
@@ -207,7 +207,12 @@ fn severity_sees_32_neighbours_and_difficulty_all() {
     let mut values = [0.5; 40];
     (values[1], values[39]) = (1.5, 100.5);
     let Study { dataset, pairs, .. } = Study::new(&alkanes(&values), &Settings::default());
-    let severity = Severity::new(&dataset, &pairs, &by_hand(&".".repeat(40)));
+    let severity = block_on(Severity::new(
+        &dataset,
+        &pairs,
+        &by_hand(&".".repeat(40)),
+        &Serial,
+    ));
     // Ties go by row, so the last row is nobody's neighbour; q is then 1.
     assert_eq!(
         (severity.severity[0], severity.difficulty[0]),
@@ -221,7 +226,7 @@ fn no_label_outside_train_reaches_a_weight() {
         let Study { dataset, pairs, .. } =
             Study::new(&alkanes(&[0.0, 1.0, 3.5, test, val]), &every_pair());
         let split = by_hand("...Tv");
-        Severity::new(&dataset, &pairs, &split).row_weights(&dataset, &split)
+        block_on(Severity::new(&dataset, &pairs, &split, &Serial)).row_weights(&dataset, &split)
     };
     assert_eq!(weights(2.0, 2.0), weights(-70.0, 900.0));
 }

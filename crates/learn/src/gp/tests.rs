@@ -13,7 +13,7 @@ fn with_sample(check: impl Fn(Sample)) {
     let smiles = SMILES.split(' ').map(Into::into).collect();
     let features = pollster::block_on(Features::compute(
         (smiles, &[]),
-        Model::Gp.inputs(),
+        Model::Gp.about().reads,
         &Default::default(),
         &Serial,
     ));

@@ -9,7 +9,7 @@ use super::Backbone;
 use crate::curve::Curve::{Root, Silu};
 use crate::layers::{
     Batch, Handle, Harmonics, Layout, Linear, NeighbourEmbedding, Neighbourhood, Parameters,
-    Perceptron, join, norm,
+    Perceptron, Squares, join, norm,
 };
 
 pub struct Gotennet {
@@ -84,16 +84,14 @@ struct Layer {
 
 impl Layer {
     fn new(number: usize, depth: usize, width: usize, layout: &mut Layout) -> Self {
-        let dense = |layout: &mut Layout, name: &str| {
-            layout.dense(&format!("layer{number}.{name}"), width, width)
-        };
-        let map = |layout: &mut Layout, name: &str| {
-            layout.map(&format!("layer{number}.{name}"), width, width)
+        let squares = Squares {
+            layer: number,
+            width,
         };
         let count = if number == 1 { 3 } else { 5 };
         let piece = |piece| {
-            let parts =
-                ["value", "spatial", "filter"].map(|own| dense(layout, &format!("{own}{piece}")));
+            let parts = ["value", "spatial", "filter"]
+                .map(|own| squares.dense(layout, &format!("{own}{piece}")));
             // As slices of one layer that is five times as wide.
             parts
                 .iter()
@@ -103,20 +101,16 @@ impl Layer {
         Self {
             pieces: (0..count).map(piece).collect(),
             attention: ["query", "key", "key_filter", "value", "spatial"]
-                .map(|own| dense(layout, own)),
+                .map(|own| squares.dense(layout, own)),
             refinement: (number < depth).then(|| {
                 (
-                    dense(layout, "refinement"),
-                    ["uq", "u1", "u2"].map(|own| map(layout, own)),
+                    squares.dense(layout, "refinement"),
+                    ["uq", "u1", "u2"].map(|own| squares.map(layout, own)),
                 )
             }),
-            projection: map(layout, "projection"),
-            feed: layout.perceptron(
-                &format!("layer{number}.feed"),
-                [2 * width, width, width],
-                Silu,
-            ),
-            tensor_gate: (number < depth).then(|| dense(layout, "tensor_gate")),
+            projection: squares.map(layout, "projection"),
+            feed: layout.perceptron(&squares.name("feed"), [2 * width, width, width], Silu),
+            tensor_gate: (number < depth).then(|| squares.dense(layout, "tensor_gate")),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::curve::Curve::{Root, Silu};
 use crate::index::HEADS;
 use crate::layers::{
     Batch, Handle, Harmonics, Layout, Linear, NeighbourEmbedding, Neighbourhood, Parameters,
-    Perceptron, join, norm, plus,
+    Perceptron, Squares, join, norm, plus,
 };
 
 pub struct Visnet {
@@ -91,26 +91,24 @@ struct Exchange {
 
 impl Layer {
     fn new(number: usize, depth: usize, width: usize, layout: &mut Layout) -> Self {
-        let dense = |layout: &mut Layout, name: &str| {
-            layout.dense(&format!("layer{number}.{name}"), width, width)
-        };
-        let map = |layout: &mut Layout, name: &str| {
-            layout.map(&format!("layer{number}.{name}"), width, width)
+        let squares = Squares {
+            layer: number,
+            width,
         };
         Self {
             attention: ["query", "key", "value", "key_filter", "value_filter"]
-                .map(|own| dense(layout, own)),
-            radiated: map(layout, "radiated"),
-            shift: dense(layout, "shift"),
+                .map(|own| squares.dense(layout, own)),
+            radiated: squares.map(layout, "radiated"),
+            shift: squares.dense(layout, "shift"),
             exchange: (number > 1).then(|| Exchange {
-                carried: map(layout, "carried"),
-                maps: ["u1", "u2", "u3"].map(|own| map(layout, own)),
-                gates: ["angle_gate", "vector_gate"].map(|own| dense(layout, own)),
+                carried: squares.map(layout, "carried"),
+                maps: ["u1", "u2", "u3"].map(|own| squares.map(layout, own)),
+                gates: ["angle_gate", "vector_gate"].map(|own| squares.dense(layout, own)),
             }),
             dihedrals: (1 < number && number < depth).then(|| {
                 (
-                    dense(layout, "dihedral_gate"),
-                    ["u4", "u5"].map(|own| map(layout, own)),
+                    squares.dense(layout, "dihedral_gate"),
+                    ["u4", "u5"].map(|own| squares.map(layout, own)),
                 )
             }),
         }

@@ -94,6 +94,27 @@ impl Layout {
     }
 }
 
+/// Declares the square matrices of one numbered layer.
+#[derive(Clone, Copy)]
+pub struct Squares {
+    pub layer: usize,
+    pub width: usize,
+}
+
+impl Squares {
+    pub fn name(self, part: &str) -> String {
+        format!("layer{}.{part}", self.layer)
+    }
+
+    pub fn map(self, layout: &mut Layout, part: &str) -> Handle {
+        layout.map(&self.name(part), self.width, self.width)
+    }
+
+    pub fn dense(self, layout: &mut Layout, part: &str) -> Linear {
+        layout.dense(&self.name(part), self.width, self.width)
+    }
+}
+
 pub struct Linear {
     pub weight: Handle,
     pub bias: Handle,

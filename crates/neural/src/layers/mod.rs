@@ -8,7 +8,7 @@ use burn::tensor::{Device, Tensor, TensorData};
 
 pub use attention::{Attention, Pairs};
 pub use geometry::{Atom, Batch, Harmonics, NeighbourEmbedding, Neighbourhood, spherical, wide};
-pub use layout::{Declared, Handle, Layout, Linear, Parameters, Perceptron};
+pub use layout::{Declared, Handle, Layout, Linear, Parameters, Perceptron, Squares};
 
 use crate::curve::Curve;
 use crate::index::padded;

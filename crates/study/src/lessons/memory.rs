@@ -1,36 +1,41 @@
 //! How test molecules in a retrieval memory fake a gain.
 
-use cliffscope_chem::{FingerprintKind, Molecule};
+use cliffscope_chem::FingerprintKind;
 use cliffscope_core::text::{count, number};
-use cliffscope_core::{Dataset, Error, Result, Set, stats};
+use cliffscope_core::{Dataset, Features, Inputs, Result, Set, stats};
 use cliffscope_figures::{Ink, Layer, Marks, Subject, errors};
 use cliffscope_learn::{Memory, Search, Vector};
 
 use super::Outcome;
 use crate::Chosen;
 
-fn vector(dataset: &Dataset, molecule: u32) -> Result<Vector> {
-    let kind = FingerprintKind {
+pub(super) fn inputs() -> Inputs {
+    let fingerprint = Some(FingerprintKind {
         counts: true,
         chiral: true,
-    };
-    let bits = Molecule::parse(dataset.smiles(molecule))
-        .and_then(|own| own.fingerprint(kind))
-        .map_err(Error::internal)?;
-    let unit = (bits.len() as f32).sqrt().recip();
-    Ok(bits.into_iter().map(|bit| (bit, unit)).collect())
+    });
+    Inputs {
+        fingerprint,
+        ..Inputs::default()
+    }
 }
 
-pub(super) fn memory(dataset: &Dataset, chosen: &Chosen, share: f64) -> Result<Outcome> {
+fn vector(Features { fingerprint, .. }: &Features) -> Vector {
+    let unit = (fingerprint.len() as f32).sqrt().recip();
+    fingerprint.iter().map(|&bit| (bit, unit)).collect()
+}
+
+pub(super) fn memory(
+    dataset: &Dataset,
+    features: &[Features],
+    chosen: &Chosen,
+    share: f64,
+) -> Result<Outcome> {
     let (split, severity) = &chosen.scored;
     let (train, test) = (split.members(Set::Train), split.members(Set::Test));
     let leaked = (share.clamp(0.0, 1.0) * test.len() as f64).round() as usize;
-    let vectors = |some: &[u32]| {
-        some.iter()
-            .map(|&own| vector(dataset, own))
-            .collect::<Result<Vec<_>>>()
-    };
-    let (known, queries) = (vectors(&train)?, vectors(&test)?);
+    let [known, queries] = [&train, &test]
+        .map(|set| Vec::from_iter(set.iter().map(|&own| vector(&features[own as usize]))));
     let [honest, leaky] = [0, leaked].map(|leaked| {
         let labels = train
             .iter()

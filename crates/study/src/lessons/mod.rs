@@ -49,9 +49,12 @@ impl Pipeline {
         match lesson {
             Lesson::Similarity(smiles) => pairs::similarity(smiles),
             Lesson::Pair(share) => Ok(pairs::ranked(dataset, pairs, graph, share)),
-            Lesson::Puzzle => puzzle::puzzle(dataset, graph),
+            Lesson::Puzzle => puzzle::puzzle(dataset, graph, runner).await,
             Lesson::Noise(most) => noise::noise(dataset, pairs, graph, most, runner).await,
-            Lesson::Memory(share) => memory::memory(dataset, &self.chosen(runner).await?[0], share),
+            Lesson::Memory(share) => {
+                let features = self.features(memory::inputs(), runner).await?;
+                memory::memory(dataset, &features, &self.chosen(runner).await?[0], share)
+            }
             Lesson::Split(method) => {
                 let (split, summary) = self.split(method, runner).await?;
                 let support =

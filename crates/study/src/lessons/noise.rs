@@ -45,7 +45,7 @@ pub(super) async fn noise(
             })
             .collect(),
     };
-    let severity = Severity::new(&dataset, pairs, &split);
+    let severity = Severity::new(&dataset, pairs, &split, runner).await;
     let test = Arc::new(
         TestSet::new(
             &dataset,

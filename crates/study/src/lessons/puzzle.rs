@@ -1,7 +1,9 @@
 //! A corner of the cliff graph, small enough to split by hand.
 
 use cliffscope_core::text::counted;
-use cliffscope_core::{CliffGraph, Dataset, Evidence, Graph, Optimum, Result, Set, SplitSettings};
+use cliffscope_core::{
+    CliffGraph, Dataset, Evidence, Graph, Optimum, Result, Runner, Set, SplitSettings,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
@@ -65,7 +67,11 @@ fn around(graph: &Graph, root: usize) -> Option<Vec<usize>> {
     Some(nodes)
 }
 
-pub(super) fn puzzle(dataset: &Dataset, cliffs: &CliffGraph) -> Result<Outcome> {
+pub(super) async fn puzzle(
+    dataset: &Dataset,
+    cliffs: &CliffGraph,
+    runner: &impl Runner,
+) -> Result<Outcome> {
     let graph = Graph::new(
         dataset.molecules.len(),
         cliffs.edges.iter().map(|own| (own.a, own.b)),
@@ -100,7 +106,8 @@ pub(super) fn puzzle(dataset: &Dataset, cliffs: &CliffGraph) -> Result<Outcome> 
         val: 0.0,
         ..SplitSettings::default()
     };
-    let test = Optimum::new(dataset, &corner, &sizes)?
+    let test = Optimum::new(dataset, &corner, &sizes, runner)
+        .await?
         .split(&corner)
         .members(Set::Test);
     let drawn = |&own: &usize| {

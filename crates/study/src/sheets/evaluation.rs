@@ -86,7 +86,8 @@ pub fn overall(view: &EvaluationView, settings: &Settings) -> Sheet {
     let kelvin = settings.labels.transform.kelvin();
     let in_kelvin = kelvin.map_or("", |_| "|MAE, K|RMSE, K");
     let header = &format!(
-        "Seeds|MAE|RMSE|R²|nMAE|Label deviation|Pearson|Spearman|Error with difficulty|Error with similarity{in_kelvin}"
+        "Seeds|{}{in_kelvin}",
+        Metrics::NAMES.map(|(_, label)| label).join("|")
     );
     let note = "Ranges are 95% intervals from 2,000 resamples of the test molecules and of the seeds; with one seed, \
                 training noise is not included. nMAE is the MAE over the deviation of the test labels. The “Error with” \
@@ -94,20 +95,9 @@ pub fn overall(view: &EvaluationView, settings: &Settings) -> Sheet {
                 training molecule.";
     sheet(view, "Overall", header, |series| {
         let m = &series.metrics;
-        let all = [
-            m.mae,
-            m.rmse,
-            m.r2,
-            m.nmae,
-            m.deviation,
-            m.pearson,
-            m.spearman,
-            m.error_with_difficulty,
-            m.error_with_similarity,
-        ];
         [seeds(series)]
             .into_iter()
-            .chain(all.iter().map(Cell::measure))
+            .chain(m.overall().iter().map(Cell::measure))
             .chain(kelvin.into_iter().flat_map(|factor| {
                 [m.mae, m.rmse].map(|own| Cell::measure(&own.map(|own| own.times(factor))))
             }))

@@ -119,6 +119,6 @@ fn a_study_file_is_whole_or_refused() {
             "{position}"
         );
     }
-    let later = stored::Contents::from([(MANIFEST.into(), br#"{"version": 2}"#.to_vec().into())]);
+    let later = stored::Contents::from([(MANIFEST.into(), br#"{"version": 2}"#.to_vec())]);
     assert!(refusal(&stored::pack(&later).unwrap()).contains("later version"));
 }

@@ -75,7 +75,7 @@ pub fn controls() -> AnyView {
                 {move || model.get().is_lattice().then(|| choice("Features", |f| &mut f.setup.lattice, |own| own != Lattice::Raw))}
                 {move || is_network.get().then(recipe)} {move || (model.get() == Model::Unimol).then(pretraining)} {move || constants(is_network.get())}</div>
         </details>
-        <p class="caption about">{move || model.get().about()} " " {move || is_network.get().then(|| adapter(training))}</p>
+        <p class="caption about">{move || model.get().about().summary} " " {move || is_network.get().then(|| adapter(training))}</p>
         <Show when=move || !training.is_busy()><Estimate outlook /></Show>
         <Progress />
     }
@@ -106,7 +106,7 @@ fn Queue() -> impl IntoView {
         };
         let is_chosen = move || form.read().setup.model == model;
         view! {
-            <label class="checkbox" data-hint=model.about()>
+            <label class="checkbox" data-hint=model.about().summary>
                 <input type="checkbox" disabled=is_chosen prop:checked=move || is_chosen() || form.read().others.contains(&model) on:change=toggle />
                 {name}
             </label>

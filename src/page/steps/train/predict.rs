@@ -3,6 +3,7 @@
 use cliffscope_core::text::{number, value};
 use cliffscope_learn::{Known, LEVEL, Prediction};
 use cliffscope_study::Place;
+use cliffscope_web::channel::Parcel;
 use cliffscope_web::training_protocol::{Molecules, PAGE, PredictionEntry};
 use leptos::html;
 use leptos::prelude::*;
@@ -49,7 +50,7 @@ pub fn Predict() -> impl IntoView {
         };
         let trained = runs.iter().map(|own| ModelFile {
             name: name(own),
-            bytes: own.file.clone(),
+            blob: own.file.clone(),
         });
         Vec::from_iter(trained.chain(predicting.loaded.get().into_iter().map(|own| own.0)))
     });
@@ -87,11 +88,11 @@ pub fn Predict() -> impl IntoView {
         )
     };
     let save = move |_| {
-        if let Some(ModelFile { name, bytes }) = model.get() {
+        if let Some(ModelFile { name, blob }) = model.get() {
             let words = Vec::from_iter(name.split([' ', ',', '#']).filter(|word| !word.is_empty()));
-            download::bytes(
+            download::blob(
                 &study.file_name(&format!("{}.safetensors", words.join("-"))),
-                &bytes,
+                blob,
             );
         }
     };
@@ -99,16 +100,12 @@ pub fn Predict() -> impl IntoView {
     let device = move || training.form.read().setup.device;
     let typed = move |_| {
         if let (Some(model), Some(area)) = (model.get(), area.get()) {
-            predicting.predict(
-                model,
-                async move { Ok(Molecules::Typed(area.value())) },
-                device(),
-            );
+            predicting.predict(model, Molecules::Typed(area.value()), device());
         }
     };
     let table = move |files: Vec<Attached>| {
         for (model, file) in model.get().into_iter().zip(files) {
-            predicting.predict(model, Predicting::table(file.blob), device());
+            predicting.predict(model, Molecules::Table(Parcel(file.blob)), device());
         }
     };
     let has_model = Memo::new(move |_| model.read().is_some());

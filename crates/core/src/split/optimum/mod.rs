@@ -11,7 +11,9 @@ mod relaxation;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::Graph;
+use serde::{Deserialize, Serialize};
+
+use crate::{Graph, Job, JobKind};
 use independent_set::Search;
 
 /// Arcs visited, after which no new branch is opened.
@@ -19,16 +21,21 @@ const WORK: u64 = 12_000_000;
 /// Arcs visited in branching at one price.
 const WORK_PER_PRICE: u64 = 3_000_000;
 const MAX_PRICES: usize = 24;
+/// Up to so many arcs, the limits above bound the time. Past them, the flows alone take longer.
+const BRIEF: usize = 40_000;
 
 /// Nodes with a weight and a size, of which no two joined ones may be chosen.
-pub(super) struct Problem {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Problem {
     pub graph: Graph,
     pub weights: Vec<i64>,
     pub sizes: Vec<i64>,
+    /// The most that the chosen sizes may add up to.
+    pub limit: i64,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Choice {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Choice {
     pub nodes: Vec<usize>,
     pub weight: i64,
     size: i64,
@@ -49,10 +56,27 @@ struct Bracket {
     bound: i64,
 }
 
+impl Job for Problem {
+    /// The best choice found, and a bound on the weight of any.
+    type Output = (Choice, i64);
+    const KIND: JobKind = JobKind::Optimum;
+
+    fn parts(&self) -> usize {
+        1
+    }
+
+    fn is_brief(&self) -> bool {
+        self.graph.arc_count() <= BRIEF
+    }
+
+    fn run(&self, _: usize) -> Self::Output {
+        self.solve()
+    }
+}
+
 impl Problem {
-    /// The best choice found of at most `limit` in size, and a bound on the weight of any.
-    pub fn solve(&self, limit: i64) -> (Choice, i64) {
-        let mut search = Search::new(WORK_PER_PRICE);
+    fn solve(&self) -> (Choice, i64) {
+        let (limit, mut search) = (self.limit, Search::new(WORK_PER_PRICE));
         let mut by_value: Vec<usize> = self.graph.nodes().collect();
         by_value.sort_by(|&a, &b| {
             (self.weights[b] * self.sizes[a]).cmp(&(self.weights[a] * self.sizes[b]))
@@ -276,8 +300,9 @@ mod tests {
                     .map(|_| rng.random_range(1..=largest))
                     .collect(),
                 graph,
+                limit: rng.random_range(0..=i64::from(nodes)),
             };
-            let limit = rng.random_range(0..=i64::from(nodes));
+            let limit = problem.limit;
             let is_independent = |set: &[usize]| {
                 let has = |node: u32| set.contains(&(node as usize));
                 !edges.iter().any(|&(a, b)| has(a) && has(b))
@@ -295,7 +320,7 @@ mod tests {
                 .map(|choice| choice.weight)
                 .max();
 
-            let (found, bound) = problem.solve(limit);
+            let (found, bound) = problem.solve();
             assert!(
                 found.size <= limit && is_independent(&found.nodes),
                 "case {case}"

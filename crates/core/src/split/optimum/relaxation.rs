@@ -2,104 +2,146 @@
 //!
 //! Its optimum gives every node 0, ½ or 1, and some heaviest set has none of the nodes at 0
 //! (Nemhauser and Trotter, 1975). The flow runs from a left copy of each node to the right copies of
-//! its neighbours, each copy carrying at most the node's weight.
+//! its neighbours, each copy carrying at most the node's weight. It is found by push–relabel: on a
+//! large cliff graph the last augmenting paths are long, and a search for each would visit it all.
+
+use std::collections::VecDeque;
 
 use crate::Graph;
 
-/// How a search reached a copy of a node: from which node, along which arc.
-type Step = Option<(usize, usize)>;
+/// The height of a copy from which no demand can be reached.
+const CUT_OFF: u32 = u32::MAX / 2;
 
 /// The nodes at 0. Adds the arcs that it visits to `work`.
 pub(super) fn excluded(graph: &Graph, weights: &[i64], work: &mut u64) -> Vec<usize> {
-    // Neighbours ascend, so a node's incoming arcs are met in the order of its outgoing ones.
-    let mut next: Vec<usize> = graph.nodes().map(|node| graph.arcs(node).start).collect();
-    let mut reverse = Vec::with_capacity(graph.arc_count());
-    for arc in 0..graph.arc_count() {
-        reverse.push(next[graph.head(arc)]);
-        next[graph.head(arc)] += 1;
+    let mut network = Network::new(graph, weights);
+    let size = (graph.arc_count() + weights.len()) as u64;
+    let mut active = VecDeque::from_iter(graph.nodes());
+    while !active.is_empty() {
+        // Heights that are only ever raised one by one fall far behind the true distances.
+        let end = *work + 2 * size;
+        while *work < end
+            && let Some(node) = active.pop_front()
+        {
+            network.discharge(node, &mut active, work);
+        }
+        if !active.is_empty() {
+            network.measure_heights(work);
+            active.retain(|&node| network.left[node] < CUT_OFF);
+        }
     }
-    let mut network = Network {
-        flow: vec![0; graph.arc_count()],
-        supply: weights.to_vec(),
-        demand: weights.to_vec(),
-        left: vec![None; weights.len()],
-        right: vec![None; weights.len()],
-    };
+    *work += size;
+    network.oversupplied()
+}
 
-    let mut queue = Vec::new();
-    loop {
-        let mut seen: Vec<bool> = network.supply.iter().map(|&supply| supply > 0).collect();
-        network.left.fill(None);
-        network.right.fill(None);
-        queue.clear();
-        queue.extend(graph.nodes().filter(|&node| seen[node]));
-        let (mut position, mut augmented) = (0, false);
-        while let Some(&node) = queue.get(position) {
-            position += 1;
-            *work += graph.arcs(node).len() as u64;
-            for arc in graph.arcs(node) {
-                let head = graph.head(arc);
-                if network.right[head].is_some() {
+struct Network<'a> {
+    graph: &'a Graph,
+    /// Each arc's opposite.
+    reverse: Vec<u32>,
+    /// What the right copy of an arc's tail gets from the left copy of its head.
+    inflow: Vec<i64>,
+    supply: Vec<i64>,
+    demand: Vec<i64>,
+    /// Each copy's height: no more than its steps to a right copy with demand.
+    left: Vec<u32>,
+    right: Vec<u32>,
+}
+
+impl<'a> Network<'a> {
+    fn new(graph: &'a Graph, weights: &[i64]) -> Self {
+        // Neighbours ascend, so a node's incoming arcs are met in the order of its outgoing ones.
+        let mut next = Vec::from_iter(graph.nodes().map(|node| graph.arcs(node).start as u32));
+        let opposite = |arc| {
+            next[graph.head(arc)] += 1;
+            next[graph.head(arc)] - 1
+        };
+        Self {
+            graph,
+            reverse: (0..graph.arc_count()).map(opposite).collect(),
+            inflow: vec![0; graph.arc_count()],
+            supply: weights.to_vec(),
+            demand: weights.to_vec(),
+            left: vec![1; weights.len()],
+            right: vec![0; weights.len()],
+        }
+    }
+
+    /// Sends a node's supply to its lowest neighbour. What exceeds the demand there goes back to the
+    /// lowest of those that sent any, which become `active`.
+    fn discharge(&mut self, node: usize, active: &mut VecDeque<usize>, work: &mut u64) {
+        let graph = self.graph;
+        *work += 1 + graph.arcs(node).len() as u64;
+        let height = |&arc: &usize| self.right[graph.head(arc)];
+        let lowest = graph.arcs(node).min_by_key(height);
+        let Some(arc) = lowest.filter(|arc| height(arc) < CUT_OFF) else {
+            return;
+        };
+        let (target, sent) = (graph.head(arc), std::mem::take(&mut self.supply[node]));
+        self.left[node] = self.right[target] + 1;
+        self.inflow[self.reverse[arc] as usize] += sent;
+        let mut excess = (sent - self.demand[target]).max(0);
+        self.demand[target] -= sent - excess;
+
+        while excess > 0
+            && let Some(back) = (graph.arcs(target))
+                .filter(|&back| self.inflow[back] > 0)
+                .min_by_key(|&back| self.left[graph.head(back)])
+        {
+            *work += graph.arcs(target).len() as u64;
+            let (sender, returned) = (graph.head(back), excess.min(self.inflow[back]));
+            self.right[target] = self.left[sender] + 1;
+            active.extend((self.supply[sender] == 0).then_some(sender));
+            self.inflow[back] -= returned;
+            self.supply[sender] += returned;
+            excess -= returned;
+        }
+    }
+
+    /// Sets every height to the true distance.
+    fn measure_heights(&mut self, work: &mut u64) {
+        let graph = self.graph;
+        self.left.fill(CUT_OFF);
+        self.right.fill(CUT_OFF);
+        let mut queue = VecDeque::from_iter(graph.nodes().filter(|&node| self.demand[node] > 0));
+        queue.iter().for_each(|&node| self.right[node] = 0);
+        *work += self.left.len() as u64;
+        while let Some(target) = queue.pop_front() {
+            *work += graph.arcs(target).len() as u64;
+            for sender in graph.neighbours(target) {
+                if self.left[sender] < CUT_OFF {
                     continue;
                 }
-                network.right[head] = Some((node, arc));
-                if network.demand[head] > 0 && network.augment(head) {
-                    augmented = true;
-                }
-                // A path that has run dry would claim every node after it for nothing.
-                if network.demand[head] > 0 {
-                    network.right[head] = None;
-                    break;
-                }
-                *work += graph.arcs(head).len() as u64;
-                for back in graph.arcs(head) {
-                    let other = graph.head(back);
-                    if !seen[other] && network.flow[reverse[back]] > 0 {
-                        seen[other] = true;
-                        network.left[other] = Some((head, reverse[back]));
-                        queue.push(other);
+                self.left[sender] = self.right[target] + 1;
+                *work += graph.arcs(sender).len() as u64;
+                for arc in graph.arcs(sender) {
+                    let other = graph.head(arc);
+                    if self.right[other] == CUT_OFF && self.inflow[self.reverse[arc] as usize] > 0 {
+                        self.right[other] = self.left[sender] + 1;
+                        queue.push_back(other);
                     }
                 }
             }
         }
-        *work += weights.len() as u64;
-        if !augmented {
-            return graph
-                .nodes()
-                .filter(|&n| network.right[n].is_some() && !seen[n])
-                .collect();
-        }
     }
-}
 
-struct Network {
-    flow: Vec<i64>,
-    supply: Vec<i64>,
-    demand: Vec<i64>,
-    left: Vec<Step>,
-    right: Vec<Step>,
-}
-
-impl Network {
-    /// Pushes what it can along the search tree's path to the right copy of `end`.
-    fn augment(&mut self, end: usize) -> bool {
-        let mut amount = self.demand[end];
-        let mut step = self.right[end];
-        while let Some((node, _)) = step {
-            amount =
-                amount.min(self.left[node].map_or(self.supply[node], |(_, arc)| self.flow[arc]));
-            step = self.left[node].and_then(|(head, _)| self.right[head]);
-        }
-        self.demand[end] -= amount;
-        let mut step = self.right[end].filter(|_| amount > 0);
-        while let Some((node, arc)) = step {
-            self.flow[arc] += amount;
-            match self.left[node] {
-                Some((_, back)) => self.flow[back] -= amount,
-                None => self.supply[node] -= amount,
+    /// The nodes whose right copy the spare supply reaches, and not their left one.
+    fn oversupplied(&self) -> Vec<usize> {
+        let graph = self.graph;
+        let mut reaches_left = Vec::from_iter(self.supply.iter().map(|&supply| supply > 0));
+        let mut reaches_right = vec![false; reaches_left.len()];
+        let mut open = Vec::from_iter(graph.nodes().filter(|&node| reaches_left[node]));
+        while let Some(node) = open.pop() {
+            for target in graph.neighbours(node) {
+                if std::mem::replace(&mut reaches_right[target], true) {
+                    continue;
+                }
+                let senders = graph.arcs(target).filter(|&back| self.inflow[back] > 0);
+                open.extend(
+                    (senders.map(|back| graph.head(back)))
+                        .filter(|&sender| !std::mem::replace(&mut reaches_left[sender], true)),
+                );
             }
-            step = self.left[node].and_then(|(head, _)| self.right[head]);
         }
-        amount > 0
+        Vec::from_iter((graph.nodes()).filter(|&node| reaches_right[node] && !reaches_left[node]))
     }
 }

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use calamine::{Data, DataType, Reader, Xlsx};
 
-use super::{MAX_BYTES, MAX_ROWS, container, layout};
+use super::{Content, archive, too_large};
+use crate::table::{MAX_BYTES, MAX_ROWS, layout};
 use crate::text::{list, quoted};
 use crate::{Error, Result};
 
@@ -14,7 +15,11 @@ const MAX_COLUMNS: usize = 16_384;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// The first sheet that holds structures, or else the first one, and a note if there are others.
-pub(super) fn text(bytes: &[u8]) -> Result<(String, Option<String>)> {
+pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
+    if archive::directory(bytes)?.is_none_or(|zip| zip.index_for_name("xl/workbook.xml").is_none())
+    {
+        return Ok(None);
+    }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(Error::damaged)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
@@ -28,7 +33,10 @@ pub(super) fn text(bytes: &[u8]) -> Result<(String, Option<String>)> {
     let (name, text) = sheets.remove(sheets.iter().position(has_structures).unwrap_or(0));
     let others = list(&Vec::from_iter(sheets.into_iter().map(|sheet| sheet.0)));
     let note = format!("Read the sheet {name}, and passed over {others}.");
-    Ok((text, (!others.is_empty()).then_some(note)))
+    Ok(Some(Content::Text(
+        text,
+        (!others.is_empty()).then_some(note),
+    )))
 }
 
 /// Cell by cell: one stray cell in a far corner would make a whole range fill the memory.
@@ -55,7 +63,7 @@ fn sheet(workbook: &mut Workbook, name: &str) -> Result<String> {
         text += &format!("\"{}\"", content.replace('"', "\"\"").replace('\r', ""));
         column = own_column;
         if text.len() > MAX_BYTES {
-            return Err(container::too_large());
+            return Err(too_large());
         }
     }
     Ok(text)
