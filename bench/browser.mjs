@@ -65,7 +65,7 @@ export async function setUp(page, file, model) {
     await page.getByRole("checkbox", { name, exact: true }).uncheck();
   }
   await page.getByLabel("Model", { exact: true }).selectOption(model);
-  await page.getByLabel("Seeds").fill("40");
+  if (model !== "gp") await page.getByLabel("Seeds").fill("40");
 }
 
 /** @param {Page} page */

@@ -14,7 +14,6 @@ import { takeStages, watchCommand, watchPage } from "./watch.mjs";
  * @property {(page: Page, path: (name: string) => string) => Promise<Stages | void>} inPage
  */
 
-export const EPOCHS = "3";
 
 /**
  * @param {Page} page
@@ -105,7 +104,9 @@ export const auditing = {
 export function training(model) {
   const isNetwork = !["gp", "best"].includes(model);
   const isLattice = ["tower", "funnel", "retrieval"].includes(model);
-  const options = [...(isNetwork ? ["--epochs", EPOCHS] : []), ...(isLattice ? ["--features", "flat"] : [])];
+  // The browser compiles the code during the first moments, so quick epochs need to be many.
+  const epochs = ["mlp", "tower", "retrieval"].includes(model) ? "15" : "3";
+  const options = [...(isNetwork ? ["--epochs", epochs] : []), ...(isLattice ? ["--features", "flat"] : [])];
   return {
     commands: (path) => [
       ["train", path("data.csv"), "--model", model, "--cache", path("conformers.json"), ...ONE_RUN, ...options],
@@ -113,7 +114,7 @@ export function training(model) {
     async inPage(page, path) {
       await setUp(page, path("data.csv"), model);
       if (isLattice) await page.getByLabel("Features").selectOption("flat");
-      if (isNetwork) await page.getByLabel("Epochs", { exact: true }).fill(EPOCHS);
+      if (isNetwork) await page.getByLabel("Epochs", { exact: true }).fill(epochs);
       await page.keyboard.press("Tab");
       await train(page);
       if (isNetwork) return { Epoch: (await epochsOf(page)).map((epoch) => epoch.seconds) };

@@ -1,4 +1,4 @@
-"""Chemprop's network at the size of cliffscope's `dmpnn`: python bench/peer_dmpnn.py FILE EPOCHS
+"""Chemprop's network at the size of cliffscope's `dmpnn`: python bench/peer_dmpnn.py FILE
 
 Prints the median seconds of an epoch over four fifths of the molecules, with a validation pass
 over a tenth, at its fastest. Graphs are made off the clock, and there is no Lightning around it.
@@ -15,14 +15,14 @@ import pandas as pd
 import torch
 from chemprop import data, models, nn
 
-WIDTH, BATCH = 128, 32
+WIDTH, BATCH, EPOCHS = 128, 32, 3
 
 
 def epoch_seconds(train: Any, val: Any) -> float:
     head = nn.RegressionFFN(input_dim=WIDTH, hidden_dim=WIDTH)
     network = models.MPNN(nn.BondMessagePassing(d_h=WIDTH), nn.NormAggregation(), head)
     optimiser, seconds = torch.optim.Adam(network.parameters(), fused=True), []
-    for _ in range(int(sys.argv[2])):
+    for _ in range(EPOCHS):
         start = time.perf_counter()
         for batch in train:
             optimiser.zero_grad()

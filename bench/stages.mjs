@@ -3,7 +3,7 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { auditing, EPOCHS, make, reading, rereading, splitting, training } from "./journeys.mjs";
+import { auditing, make, reading, rereading, splitting, training } from "./journeys.mjs";
 import { BACKBONES, inFolder, median, peer, row } from "./measure.mjs";
 
 /**
@@ -38,7 +38,7 @@ const NETWORK_PEERS = {
   mlp: (_, size) => peer("peer_mlp.py", "mlp", ...sets(size)).fastest,
   tower: (_, size) => peer("peer_mlp.py", "tower", ...sets(size)).fastest,
   funnel: (_, size) => peer("peer_mlp.py", "funnel", ...sets(size)).fastest,
-  dmpnn: (folder) => peer("peer_dmpnn.py", join(folder, "data.csv"), EPOCHS).fastest,
+  dmpnn: (folder) => peer("peer_dmpnn.py", join(folder, "data.csv")).fastest,
   visnet: (folder, size) => peer("peer_visnet.py", join(folder, "conformers.json"), ...sets(size)).fastest,
 };
 const models = Object.fromEntries(

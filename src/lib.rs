@@ -6,5 +6,6 @@
 pub mod assets;
 pub mod channel;
 pub mod protocol;
+pub mod timeline;
 pub mod training_protocol;
 pub mod worker;

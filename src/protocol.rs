@@ -32,10 +32,11 @@ pub enum Request {
         kind: JobKind,
         bytes: ByteBuf,
     },
-    /// From another worker: run a part of the job that is held.
+    /// From another worker: run a part of the job that is held, or else this piece of it.
     Run {
         job: u32,
         part: usize,
+        piece: Option<(JobKind, ByteBuf)>,
     },
     Unload,
 }

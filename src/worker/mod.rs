@@ -63,6 +63,8 @@ impl Analysis {
                 let (job, handle) = abortable(async move {
                     let runner = pool.runner(order.helpers, order.revision);
                     orders::carry_out(&pipeline, &order, &runner).await;
+                    // Ready for the next table. If they cannot start now, that job will say so.
+                    pool.start_helpers(order.helpers).unwrap_or_default();
                 });
                 self.running = Some(handle);
                 spawn_local(async move { job.await.unwrap_or_default() });
@@ -78,9 +80,13 @@ impl Analysis {
                 self.held = Some((job, kind.unpack(&bytes)?));
                 reply(&Reply::Helped { job, output: None });
             }
-            Request::Run { job, part } => {
+            Request::Run { job, part, piece } => {
                 if let Some((_, run)) = self.held.as_ref().filter(|held| held.0 == job) {
-                    let output = Some((part, ByteBuf::from(run(part)?)));
+                    let output = match piece {
+                        Some((kind, bytes)) => kind.unpack(&bytes)?(0),
+                        None => run(part),
+                    };
+                    let output = Some((part, ByteBuf::from(output?)));
                     reply(&Reply::Helped { job, output });
                 }
             }

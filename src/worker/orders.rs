@@ -4,9 +4,10 @@ use cliffscope_core::{Error, Result, Serial, export};
 use cliffscope_study::{Export, Pipeline, Results, Step, stored};
 use gloo_timers::future::TimeoutFuture;
 
-use super::pool::{Pool, PoolRunner, timed};
+use super::pool::{Pool, PoolRunner};
 use crate::channel::Parcel;
 use crate::protocol::{Answer, Order, PackedTask, Question, Report};
+use crate::timeline::timed;
 
 /// Longer than the gap between two moves of a slider, in milliseconds.
 const WAIT_FOR_MORE_CHANGES: u32 = 150;

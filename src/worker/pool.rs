@@ -8,17 +8,19 @@ use futures::StreamExt;
 use futures::channel::{mpsc, oneshot};
 use gloo_events::EventListener;
 use js_sys::Date;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{MessageChannel, WorkerGlobalScope};
+use serde_bytes::ByteBuf;
+use wasm_bindgen::JsValue;
+use web_sys::MessageChannel;
 
 use crate::channel::{Line, reply};
 use crate::protocol::{Progress, Reply, Report, Request};
+use crate::timeline::timed;
 
 /// Times in milliseconds. They decide where a part runs, never what it gives.
 const SLICE: f64 = 8.0;
 const BETWEEN_REPORTS: f64 = 100.0;
 const WORTH_STARTING_HELPERS: f64 = 200.0;
-const WORTH_SHARING: f64 = 50.0;
+const WORTH_SHARING: f64 = 20.0;
 /// Parts queued at a helper, so that it is not idle while this worker is busy with its own.
 const QUEUED: usize = 3;
 
@@ -35,17 +37,8 @@ pub struct Pool {
     last_pause: Cell<f64>,
 }
 
-/// Puts the time of `work` on the browser's performance timeline, for profilers and benchmarks.
-pub async fn timed<T>(activity: &str, work: impl Future<Output = T>) -> T {
-    let timeline = js_sys::global()
-        .unchecked_into::<WorkerGlobalScope>()
-        .performance();
-    let timeline = timeline.filter(|timeline| timeline.mark(activity).is_ok());
-    let result = work.await;
-    if let Some(timeline) = timeline {
-        (timeline.measure_with_start_mark(activity, activity)).unwrap_or_default();
-    }
-    result
+fn pack(job: &impl Job) -> Result<ByteBuf> {
+    Ok(postcard::to_vec(job).map_err(Error::internal)?.into())
 }
 
 impl Pool {
@@ -76,12 +69,8 @@ impl Pool {
         self.last_pause.set(Date::now());
     }
 
-    /// Sends a job to `count` helpers, starting those that are missing.
-    fn share<J: Job>(&self, job: &J, count: usize) -> Result<Shared<'_>> {
-        let bytes = postcard::to_vec(job).map_err(Error::internal)?.into();
-        let (sender, replies) = mpsc::unbounded();
-        self.inbox.replace(Some(sender));
-        self.jobs.update(|jobs| jobs + 1);
+    /// Starts helpers until there are `count`.
+    pub fn start_helpers(&self, count: usize) -> Result<()> {
         let mut helpers = self.helpers.borrow_mut();
         if self.is_broken.take() {
             helpers.clear();
@@ -95,12 +84,22 @@ impl Pool {
                 }
             })?);
         }
+        Ok(())
+    }
+
+    /// Sends a job to `count` helpers.
+    fn share<J: Job>(&self, job: &J, count: usize) -> Result<Shared<'_>> {
+        let (sender, replies) = mpsc::unbounded();
+        self.inbox.replace(Some(sender));
+        self.jobs.update(|jobs| jobs + 1);
+        self.start_helpers(count)?;
+        let bytes = pack(job.piece(0).as_ref().unwrap_or(job))?;
         let load = Request::Load {
             job: self.jobs.get(),
             kind: J::KIND,
             bytes,
         };
-        helpers[..count]
+        self.helpers.borrow()[..count]
             .iter()
             .for_each(|helper| helper.send(&load));
         Ok(Shared {
@@ -172,14 +171,26 @@ impl PoolRunner<'_> {
                 None => None,
             };
             match help {
-                Some((helper, Ok(Reply::Helped { job, output }))) if job == pool.jobs.get() => {
+                Some((
+                    helper,
+                    Ok(Reply::Helped {
+                        job: number,
+                        output,
+                    }),
+                )) if number == pool.jobs.get() => {
                     let more = if output.is_none() && is_brief {
                         QUEUED
                     } else {
                         1
                     };
                     for part in waiting.by_ref().take(more) {
-                        pool.helpers.borrow()[helper].send(&Request::Run { job, part });
+                        let piece = job.piece(part).map(|piece| pack(&piece)).transpose()?;
+                        let piece = piece.map(|bytes| (J::KIND, bytes));
+                        pool.helpers.borrow()[helper].send(&Request::Run {
+                            job: number,
+                            part,
+                            piece,
+                        });
                     }
                     if let Some((part, bytes)) = output {
                         accept(part, postcard::from_bytes(&bytes).map_err(Error::internal)?)?;

@@ -22,6 +22,7 @@ mod identity;
 mod lattice;
 mod molecule;
 mod pattern;
+mod plain;
 mod scaffold;
 mod sdf;
 mod shape;

@@ -1,5 +1,6 @@
 //! Reading a SMILES string as RDKit does.
 
+use chematic_core::Molecule as Graph;
 use chematic_smiles::{ParseRdkitSmilesError, RdkitSmilesError, SmilesError};
 
 /// The most atoms that a structure may have.
@@ -59,7 +60,7 @@ impl From<ParseRdkitSmilesError> for Error {
 /// A sanitised structure without explicit hydrogens.
 #[derive(Clone)]
 pub struct Molecule {
-    pub(crate) graph: chematic_core::Molecule,
+    pub(crate) graph: Graph,
 }
 
 impl Molecule {
@@ -68,6 +69,17 @@ impl Molecule {
     /// Unlike RDKit, this refuses other text after a space: in a table's cell, `CC O` is far more
     /// often a slip than ethane named "O".
     pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::read(text, |_| None)
+    }
+
+    /// As [`Self::parse`], in a third of the time where sanitising can find no fault. The graph then stays
+    /// as it was written: what follows from the structure alone is the same, but bonds may be in
+    /// another order, which graph features, conformers and drawings depend on.
+    pub fn skim(text: &str) -> Result<Self, Error> {
+        Self::read(text, crate::plain::graph)
+    }
+
+    fn read(text: &str, shortcut: fn(&str) -> Option<Graph>) -> Result<Self, Error> {
         let text = text.trim();
         let smiles = match text.split_once(" |") {
             Some((smiles, extension)) if extension.ends_with('|') => smiles,
@@ -79,7 +91,8 @@ impl Molecule {
         if let Some(fault) = fault_that_the_library_accepts(smiles) {
             return Err(Error::Syntax(fault));
         }
-        let graph = chematic_smiles::parse_rdkit_smiles(smiles)?;
+        let graph =
+            shortcut(smiles).map_or_else(|| chematic_smiles::parse_rdkit_smiles(smiles), Ok)?;
         if graph.atom_count() > MAX_ATOMS {
             return Err(Error::TooLarge);
         }
@@ -92,7 +105,7 @@ impl Molecule {
     }
 
     /// Reads the graph with RDKit's aromaticity, whichever way its rings were written.
-    pub(crate) fn perceived<T>(&self, read: impl FnOnce(&chematic_core::Molecule) -> T) -> T {
+    pub(crate) fn perceived<T>(&self, read: impl FnOnce(&Graph) -> T) -> T {
         chematic_smiles::with_rdkit_model_molecule(&self.graph, |model| {
             chematic_perception::with_rdkit_parity_view(model, |view| read(view.unwrap_or(model)))
         })

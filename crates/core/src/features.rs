@@ -3,7 +3,8 @@
 use cliffscope_chem::{BondGraph, Conformer, FingerprintKind, LATTICE_BLOCKS, Molecule, Positions};
 use serde::{Deserialize, Serialize};
 
-use crate::structures::{IdentityJob, ROWS_PER_PART, parse_part};
+use crate::smiles_parts;
+use crate::structures::IdentityJob;
 use crate::{Dataset, Error, Job, JobKind, Named, Result, Runner, Shapes};
 
 /// How the 2,243 features of LatticePhysicsTower are put together.
@@ -244,11 +245,21 @@ impl Job for FeatureJob {
     const KIND: JobKind = JobKind::Features;
 
     fn parts(&self) -> usize {
-        self.smiles.len().div_ceil(ROWS_PER_PART)
+        smiles_parts::count(&self.smiles)
+    }
+
+    fn is_brief(&self) -> bool {
+        smiles_parts::are_brief(&self.smiles)
     }
 
     fn run(&self, part: usize) -> Self::Output {
-        parse_part(&self.smiles, part, |molecule| {
+        let parse = if self.inputs.graph {
+            Molecule::parse
+        } else {
+            Molecule::skim
+        };
+        smiles_parts::read(&self.smiles, part, |text| {
+            let molecule = parse(text)?;
             let parent = self.inputs.of_parent.then(|| molecule.parent()).flatten();
             Features::new(&parent.unwrap_or(molecule), self.inputs)
         })

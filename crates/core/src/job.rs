@@ -32,6 +32,10 @@ pub trait Job: Serialize + DeserializeOwned + Sync + 'static {
     fn is_brief(&self) -> bool {
         true
     }
+    /// A job of just one part, where the whole is too large to hand to every worker.
+    fn piece(&self, _part: usize) -> Option<Self> {
+        None
+    }
     /// Does one part.
     fn run(&self, part: usize) -> Self::Output;
 }

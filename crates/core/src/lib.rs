@@ -42,6 +42,7 @@ mod search;
 mod settings;
 mod severity;
 mod shapes;
+mod smiles_parts;
 mod split;
 pub mod stats;
 mod structures;

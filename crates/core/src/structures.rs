@@ -7,11 +7,8 @@ use cliffscope_chem::{FingerprintKind, Molecule};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::job::part_of;
-use crate::text::quoted;
+use crate::smiles_parts;
 use crate::{Job, JobKind, Result, Runner, StructureSettings, Table};
-
-pub(crate) const ROWS_PER_PART: usize = 128;
 
 /// The structure column of a table, parsed.
 pub struct Structures {
@@ -150,24 +147,6 @@ impl Structures {
     }
 }
 
-/// Parses each text of a part and applies `then`, or says why that failed.
-pub(crate) fn parse_part<T>(
-    smiles: &[String],
-    part: usize,
-    then: impl Fn(Molecule) -> std::result::Result<T, cliffscope_chem::Error>,
-) -> Vec<std::result::Result<T, String>> {
-    let parse = |text: &String| match text.is_empty() {
-        true => Err("the cell is empty".into()),
-        false => {
-            (Molecule::parse(text).and_then(&then)).map_err(|e| format!("{} {e}", quoted(text)))
-        }
-    };
-    part_of(smiles, ROWS_PER_PART, part)
-        .iter()
-        .map(parse)
-        .collect()
-}
-
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ParseJob {
     smiles: Vec<String>,
@@ -188,13 +167,17 @@ impl Job for ParseJob {
     const KIND: JobKind = JobKind::Parse;
 
     fn parts(&self) -> usize {
-        self.smiles.len().div_ceil(ROWS_PER_PART)
+        smiles_parts::count(&self.smiles)
+    }
+
+    fn is_brief(&self) -> bool {
+        smiles_parts::are_brief(&self.smiles)
     }
 
     fn run(&self, part: usize) -> Self::Output {
         let plain = FingerprintKind::default();
         let digest = |bits: &[u32]| FxBuildHasher.hash_one(bits) as u32;
-        parse_part(&self.smiles, part, |molecule| {
+        smiles_parts::skim(&self.smiles, part, |molecule| {
             let parent = molecule.parent();
             let stripped = parent.as_ref().filter(|_| self.strip_salts);
             let features = stripped.unwrap_or(&molecule).fingerprint(self.kind)?;
@@ -223,11 +206,15 @@ impl Job for IdentityJob {
     const KIND: JobKind = JobKind::Identity;
 
     fn parts(&self) -> usize {
-        self.smiles.len().div_ceil(ROWS_PER_PART)
+        smiles_parts::count(&self.smiles)
+    }
+
+    fn is_brief(&self) -> bool {
+        smiles_parts::are_brief(&self.smiles)
     }
 
     fn run(&self, part: usize) -> Self::Output {
-        parse_part(&self.smiles, part, |molecule| {
+        smiles_parts::skim(&self.smiles, part, |molecule| {
             let own = molecule.canonical_smiles()?;
             let (parent, name) = match molecule.parent() {
                 Some(parent) => (parent.clone(), parent.canonical_smiles()?),

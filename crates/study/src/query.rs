@@ -158,7 +158,7 @@ impl Results {
             evidence.molecules.iter().any(|&molecule| {
                 let known = &matches[molecule as usize];
                 let search = || {
-                    Molecule::parse(dataset.smiles(molecule)).is_ok_and(|own| pattern.is_in(&own))
+                    Molecule::skim(dataset.smiles(molecule)).is_ok_and(|own| pattern.is_in(&own))
                 };
                 known.update(|own| own.or_else(|| Some(search())));
                 known.get() == Some(true)

@@ -6,6 +6,7 @@ use cliffscope_core::{Error, Result, Serial};
 use cliffscope_learn::{Epoch, Networks, Plan, Predictor, SavedModel, Task, train};
 use cliffscope_neural::{Device, Devices};
 use cliffscope_web::channel::{self, Parcel};
+use cliffscope_web::timeline::timed;
 use cliffscope_web::training_protocol::{DeviceView, Message, Reply, Request};
 use futures::StreamExt;
 use js_sys::Date;
@@ -116,6 +117,6 @@ async fn run(task: &Task, plan: &Plan, device: &Device) -> Result<Reply> {
             reported = Date::now();
         }
     };
-    let (run, model) = train(task, plan, device, &mut report).await?;
+    let (run, model) = timed("Training", train(task, plan, device, &mut report)).await?;
     Ok(Reply::Trained(Box::new(run), Parcel::new(model.write()?)))
 }

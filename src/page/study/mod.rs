@@ -229,8 +229,9 @@ impl Study {
         let (trainer, prepared) = oneshot::channel();
         self.link
             .update_value(|link| (link.tasks, link.trainer) = (tasks, Some(trainer)));
-        self.baseline.set(None);
-        self.redo(Step::Evaluate);
+        // The views on show hold until the runs are there, and stay.
+        self.compare_with(None);
+        self.analyse();
         prepared.await.ok()
     }
 
@@ -275,12 +276,18 @@ impl Study {
     }
 
     fn analyse(self) {
-        let has_file = self.link.with_value(|link| link.worker_has_file);
-        let Some(from) = self.outdated.get_untracked().filter(|_| has_file) else {
+        let (has_file, has_tasks) = self
+            .link
+            .with_value(|link| (link.worker_has_file, !link.tasks.is_empty()));
+        let from = self
+            .outdated
+            .get_untracked()
+            .or(has_tasks.then_some(Step::Evaluate));
+        let Some(from) = from.filter(|_| has_file) else {
             return;
         };
-        // An order that ends with Evaluate must have something to answer.
-        let from = if self.step.get_untracked() == Step::Audit {
+        // An order that ends with Evaluate must have something to answer, and tasks come with it.
+        let from = if self.step.get_untracked() == Step::Audit && !has_tasks {
             from
         } else {
             from.min(Step::Evaluate)

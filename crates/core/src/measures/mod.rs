@@ -10,7 +10,7 @@ use cliffscope_chem::{FingerprintKind, Molecule};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::structures::{ROWS_PER_PART, parse_part};
+use crate::smiles_parts;
 use crate::{Dataset, Fingerprints, Job, JobKind, Pair, Result, Runner, SimilarPairs, stats};
 
 pub use leakage::Leakage;
@@ -57,7 +57,11 @@ impl Job for ProfileJob {
     const KIND: JobKind = JobKind::Profiles;
 
     fn parts(&self) -> usize {
-        self.smiles.len().div_ceil(ROWS_PER_PART)
+        smiles_parts::count(&self.smiles)
+    }
+
+    fn is_brief(&self) -> bool {
+        smiles_parts::are_brief(&self.smiles)
     }
 
     fn run(&self, part: usize) -> Self::Output {
@@ -68,9 +72,9 @@ impl Job for ProfileJob {
             short.dedup();
             short
         };
-        let profiles = parse_part(&self.smiles, part, |molecule| {
+        let profiles = smiles_parts::skim(&self.smiles, part, |molecule| {
             let plain = bits(&molecule)?;
-            let scaffold = || Molecule::parse(&molecule.scaffold().ok()?).ok();
+            let scaffold = || Molecule::skim(&molecule.scaffold().ok()?).ok();
             let generic = molecule
                 .generic()
                 .or_else(scaffold)

@@ -63,6 +63,20 @@ impl Fingerprints {
         })
     }
 
+    /// Those of some molecules, numbered and laid out in the order given.
+    pub(super) fn select(&self, molecules: impl Iterator<Item = u32>) -> Self {
+        let (mut steps, mut spans) = (Vec::new(), Vec::new());
+        for molecule in molecules {
+            spans.push((steps.len() as u32, self.size(molecule)));
+            steps.extend_from_slice(self.steps(molecule));
+        }
+        Self {
+            steps,
+            spans,
+            columns: self.columns,
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.spans.len()
     }

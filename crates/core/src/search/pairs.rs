@@ -1,13 +1,11 @@
 //! All pairs of molecules whose similarity reaches a threshold.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Floor, LANES};
 use super::lanes::with_wide_vectors;
 use super::{Fingerprints, Neighbour};
-use crate::job::{each_molecule, part_of};
+use crate::job::each_molecule;
 use crate::settings::require;
 use crate::{Dataset, Error, Job, JobKind, Result, Runner, stats};
 
@@ -48,7 +46,7 @@ impl SimilarPairs {
 
     /// As [`Self::search`], on bare fingerprints, refusing more than `limit` pairs.
     pub async fn among(
-        fingerprints: &Arc<Fingerprints>,
+        fingerprints: &Fingerprints,
         threshold: f64,
         limit: usize,
         runner: &impl Runner,
@@ -60,11 +58,8 @@ impl SimilarPairs {
             in_range,
             "above 0 and at most 1",
         )?;
-        let job = PairJob {
-            order: fingerprints.by_size(0..fingerprints.len() as u32),
-            fingerprints: Arc::clone(fingerprints),
-            threshold,
-        };
+        let order = fingerprints.by_size(0..fingerprints.len() as u32);
+        let job = PairJob::new(fingerprints, order, threshold);
         let (is_far_past, fitting) = job.outlook(limit);
         let too_many = Error::TooManyPairs {
             threshold,
@@ -215,12 +210,23 @@ impl SimilarPairs {
 /// Each part holds one block against every molecule before it in the order of size.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PairJob {
-    fingerprints: Arc<Fingerprints>,
+    /// In that order, so that a part reads them straight through: a cache miss costs more than a query.
+    fingerprints: Fingerprints,
+    /// The molecule at each position.
     order: Vec<u32>,
     threshold: f64,
 }
 
 impl PairJob {
+    fn new(all: &Fingerprints, order: Vec<u32>, threshold: f64) -> Self {
+        let fingerprints = all.select(order.iter().copied());
+        Self {
+            fingerprints,
+            order,
+            threshold,
+        }
+    }
+
     /// Whether there are far more pairs than `limit`, and the least higher threshold at which there
     /// are clearly fewer. It judges from a sample, before one dense part could fill the memory.
     fn outlook(&self, limit: usize) -> (bool, Option<f64>) {
@@ -236,11 +242,11 @@ impl PairJob {
         let mut positions =
             rand::seq::index::sample(&mut rng, molecules, SAMPLE.min(molecules)).into_vec();
         positions.sort_unstable();
-        let sample = Self {
-            fingerprints: Arc::clone(&self.fingerprints),
-            order: positions.into_iter().map(|own| self.order[own]).collect(),
-            threshold: self.threshold,
-        };
+        let positions = positions
+            .into_iter()
+            .map(|position| position as u32)
+            .collect();
+        let sample = Self::new(&self.fingerprints, positions, self.threshold);
         let mut at_least = [0.0; 101];
         for (_, other) in (0..sample.parts()).flat_map(|part| sample.run(part)) {
             at_least[100 * usize::from(other.shared) / usize::from(other.union)] += 1.0;
@@ -267,25 +273,21 @@ impl Job for PairJob {
     }
 
     fn run(&self, part: usize) -> Self::Output {
-        let fingerprints = &*self.fingerprints;
-        let members = part_of(&self.order, LANES, part);
-        let block = Block::new(fingerprints, members);
+        let (fingerprints, order) = (&self.fingerprints, &self.order);
+        let end = order.len().min((part + 1) * LANES) as u32;
+        let block = Block::new(fingerprints, &Vec::from_iter((part * LANES) as u32..end));
         let floor = Floor::new(self.threshold);
-        let too_small = |&m: &u32| !floor.allows(fingerprints.size(m), block.smallest());
-        let first = self.order.partition_point(too_small);
-
+        let is_too_small = |&query: &u32| !floor.allows(fingerprints.size(query), block.smallest());
         let mut pairs = Vec::new();
-        let queries = &self.order[first..part * LANES + members.len()];
         with_wide_vectors(
             #[inline(always)]
             || {
-                for &query in queries {
-                    let size = fingerprints.size(query);
-                    block.search(fingerprints.steps(query), size, floor, &mut |other| {
-                        let is_later =
-                            (fingerprints.size(other.molecule), other.molecule) > (size, query);
-                        if is_later && other.similarity() >= self.threshold {
-                            pairs.push((query, other));
+                for query in (0..end).skip_while(is_too_small) {
+                    let (steps, size) = (fingerprints.steps(query), fingerprints.size(query));
+                    block.search(steps, size, floor, &mut |mut other| {
+                        if other.molecule > query && other.similarity() >= self.threshold {
+                            other.molecule = order[other.molecule as usize];
+                            pairs.push((order[query as usize], other));
                         }
                     });
                 }

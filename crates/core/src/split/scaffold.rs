@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{GroupKind, Groups, Set, Sizes, Split, Splitter};
-use crate::structures::{ROWS_PER_PART, parse_part};
+use crate::smiles_parts;
 use crate::text::{count, counted};
 use crate::{Dataset, Error, Job, JobKind, Result, Runner, ScaffoldOrder, SplitSettings};
 
@@ -28,8 +28,7 @@ impl Groups {
     /// The key that all molecules without a ring share.
     pub const ACYCLIC: u32 = u32::MAX;
 
-    /// Murcko scaffolds without stereochemistry, each under its first molecule. One that cannot be
-    /// worked out is a group of its own.
+    /// Murcko scaffolds without stereochemistry, each under its first molecule.
     pub async fn scaffolds(dataset: &Dataset, runner: &impl Runner) -> Result<Self> {
         let smiles = dataset.all_smiles();
         let scaffolds = runner.collect(&ScaffoldJob { smiles }).await?;
@@ -124,11 +123,16 @@ impl Job for ScaffoldJob {
     const KIND: JobKind = JobKind::Scaffolds;
 
     fn parts(&self) -> usize {
-        self.smiles.len().div_ceil(ROWS_PER_PART)
+        smiles_parts::count(&self.smiles)
+    }
+
+    fn is_brief(&self) -> bool {
+        smiles_parts::are_brief(&self.smiles)
     }
 
     fn run(&self, part: usize) -> Self::Output {
-        let scaffolds = parse_part(&self.smiles, part, |molecule| molecule.scaffold());
+        let scaffolds =
+            smiles_parts::skim(&self.smiles, part, |molecule| Ok(molecule.scaffold_key()));
         scaffolds.into_iter().map(|own| own.ok()).collect()
     }
 }

@@ -7,7 +7,7 @@ use super::{MAX_ROWS, Records, Table, layout};
 use crate::job::part_of;
 use crate::{Error, Job, JobKind, Result, Runner};
 
-const RECORDS_PER_PART: usize = 64;
+const RECORDS_PER_PART: usize = 32;
 
 pub(super) fn is_sdf(text: &str) -> bool {
     let is_counts_line = |line: &str| {
@@ -72,6 +72,11 @@ impl Job for SdfJob {
 
     fn parts(&self) -> usize {
         self.records.len().div_ceil(RECORDS_PER_PART)
+    }
+
+    fn piece(&self, part: usize) -> Option<Self> {
+        let records = part_of(&self.records, RECORDS_PER_PART, part).to_vec();
+        Some(Self { records })
     }
 
     fn run(&self, part: usize) -> Self::Output {

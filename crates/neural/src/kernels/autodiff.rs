@@ -17,14 +17,14 @@ use crate::sparse::Sparse;
 #[derive(Debug)]
 struct SparseProduct;
 
-impl<B: Kernels> Backward<B, 1> for SparseProduct {
+impl<B: Slopes> Backward<B, 1> for SparseProduct {
     /// The sparse matrix, and the number of its columns.
     type State = (Arc<Sparse>, usize);
 
     fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
         let (sparse, width) = ops.state;
         unary::<B, _>(ops.parents, ops.node, grads, |gradient| {
-            B::sparse_product(gradient, sparse.transposed(width).into())
+            B::transposed_product(gradient, &sparse, width)
         });
     }
 }

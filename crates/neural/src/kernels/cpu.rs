@@ -14,6 +14,12 @@ use crate::sparse::Sparse;
 
 /// Columns that are summed at a time: half of WebAssembly's vector registers.
 const LANES: usize = 32;
+/// As many in half of the registers of x86.
+const WIDEST: usize = if cfg!(target_arch = "wasm32") {
+    LANES
+} else {
+    2 * LANES
+};
 /// The least length of an elementwise loop.
 const STRETCH: usize = 256;
 
@@ -32,7 +38,12 @@ impl Kernels for Flex {
                 for ends in sparse.starts.windows(2) {
                     let entries = ends[0] as usize..ends[1] as usize;
                     let row = (&sparse.columns[entries.clone()], &sparse.values[entries]);
-                    for first in (0..width / LANES).map(|block| block * LANES) {
+                    for first in (0..width / WIDEST).map(|block| block * WIDEST) {
+                        product.extend_from_slice(&sum::<WIDEST>(row, &dense[first..], width));
+                    }
+                    for first in (width / WIDEST * (WIDEST / LANES)..width / LANES)
+                        .map(|block| block * LANES)
+                    {
                         product.extend_from_slice(&sum::<LANES>(row, &dense[first..], width));
                     }
                     for first in
@@ -137,8 +148,8 @@ impl Products<'_> {
 }
 
 #[inline(always)]
-fn add_product(mut sum: Block, a: Block, b: Block) -> Block {
-    for lane in 0..HEADS {
+fn add_product<const N: usize>(mut sum: [f32; N], a: [f32; N], b: [f32; N]) -> [f32; N] {
+    for lane in 0..N {
         sum[lane] += a[lane] * b[lane];
     }
     sum
@@ -161,6 +172,40 @@ fn fold(a: &[Block], b: &[Block]) -> Block {
 }
 
 impl Slopes for Flex {
+    /// Adding each row where it belongs costs less than the transpose alone.
+    fn transposed_product(dense: FlexTensor, sparse: &Sparse, columns: usize) -> FlexTensor {
+        let (dense, width) = (dense.to_contiguous(), dense.shape()[1]);
+        let (rows, sums) = (
+            dense.storage::<f32>().chunks_exact(width),
+            vec![0.0; columns * width],
+        );
+        let sums = Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let mut sums = sums;
+                for (row, ends) in rows.zip(sparse.starts.windows(2)) {
+                    let (entries, (blocks, rest)) =
+                        (ends[0] as usize..ends[1] as usize, row.as_chunks());
+                    for (&column, &value) in sparse.columns[entries.clone()]
+                        .iter()
+                        .zip(&sparse.values[entries])
+                    {
+                        let (sums, last) =
+                            sums[column as usize * width..][..width].as_chunks_mut::<LANES>();
+                        for (sum, block) in sums.iter_mut().zip(blocks) {
+                            *sum = add_product(*sum, [value; LANES], *block);
+                        }
+                        last.iter_mut()
+                            .zip(rest)
+                            .for_each(|(sum, term)| *sum += value * term);
+                    }
+                }
+                sums
+            },
+        );
+        FlexTensor::from_data(TensorData::new(sums, [columns, width]))
+    }
+
     fn with_slopes(
         input: FlexTensor,
         bias: FlexTensor,

@@ -34,7 +34,17 @@ pub trait Kernels: Backend {
     ) -> FloatTensor<Self>;
 }
 
-pub trait Slopes: Backend {
+/// What the gradients of [`Kernels`] take.
+pub trait Slopes: Kernels {
+    /// The product with the transpose of `sparse`, which has so many columns.
+    fn transposed_product(
+        dense: FloatTensor<Self>,
+        sparse: &Sparse,
+        columns: usize,
+    ) -> FloatTensor<Self> {
+        Self::sparse_product(dense, sparse.transposed(columns).into())
+    }
+
     /// The values of [`Kernels::activate`], and their slopes unless those are all 1.
     fn with_slopes(
         input: FloatTensor<Self>,

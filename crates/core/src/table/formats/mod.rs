@@ -42,7 +42,10 @@ pub(crate) fn text(bytes: &[u8]) -> Result<(String, Option<String>)> {
         }
     }
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n"),
+        false => text.into_owned(),
+    };
     if text.trim().is_empty() {
         return Err(Error::Empty);
     }
