@@ -82,4 +82,3 @@ export async function epochsOf(page) {
   const rows = records(await download(page, /Save the epochs as CSV/));
   return rows.map((row) => ({ validation: Number(row.validation), seconds: Number(row.seconds) }));
 }
-

@@ -14,7 +14,6 @@ import { takeStages, watchCommand, watchPage } from "./watch.mjs";
  * @property {(page: Page, path: (name: string) => string) => Promise<Stages | void>} inPage
  */
 
-
 /**
  * @param {Page} page
  * @param {string} step
@@ -23,7 +22,9 @@ import { takeStages, watchCommand, watchPage } from "./watch.mjs";
 async function drop(page, step, ...files) {
   await press(page, step);
   await page.locator(".drop-zone input").setInputFiles(files);
-  await page.locator(".open-table", { hasText: /data.*molecules|dated.*molecules/ }).waitFor({ timeout: 300_000 });
+  await page
+    .locator(".open-table", { hasText: /data.*molecules|dated.*molecules/ })
+    .waitFor({ timeout: 300_000 });
 }
 
 /**
@@ -67,7 +68,9 @@ export const splitting = {
     await drop(page, "Split", path("dated.csv"));
     await finding(page, "CliffSplit");
     await idle(page);
-    await page.getByRole("button", { name: "Compare them too" }).evaluateAll(([own]) => own?.dispatchEvent(new Event("click", { bubbles: true })));
+    await page
+      .getByRole("button", { name: "Compare them too" })
+      .evaluateAll(([own]) => own?.dispatchEvent(new Event("click", { bubbles: true })));
     await finding(page, "CliffSplit");
     await idle(page);
     await download(page, "Training table");
@@ -76,7 +79,9 @@ export const splitting = {
     await press(page, "Close");
     await press(page, "Cliffs");
     await page.locator(".listing svg").first().waitFor();
-    const smiles = await page.locator(".listing [role=img]").evaluateAll((all) => all.map((own) => own.ariaLabel));
+    const smiles = await page
+      .locator(".listing [role=img]")
+      .evaluateAll((all) => all.map((own) => own.ariaLabel));
     const pairs = smiles.flatMap((own, place) => (place % 2 ? [[smiles[place - 1], own]] : []));
     writeFileSync(path("pairs.json"), JSON.stringify(pairs));
     await press(page, "Train");
@@ -89,7 +94,9 @@ export const splitting = {
 
 /** @type {Journey} */
 export const auditing = {
-  commands: (path) => [["audit", path("data.csv"), "--split", path("split.csv"), "--out", path("report.html")]],
+  commands: (path) => [
+    ["audit", path("data.csv"), "--split", path("split.csv"), "--out", path("report.html")],
+  ],
   async inPage(page, path) {
     await drop(page, "Audit", path("data.csv"), path("split.csv"));
     await finding(page, "The split in");
@@ -109,7 +116,16 @@ export function training(model) {
   const options = [...(isNetwork ? ["--epochs", epochs] : []), ...(isLattice ? ["--features", "flat"] : [])];
   return {
     commands: (path) => [
-      ["train", path("data.csv"), "--model", model, "--cache", path("conformers.json"), ...ONE_RUN, ...options],
+      [
+        "train",
+        path("data.csv"),
+        "--model",
+        model,
+        "--cache",
+        path("conformers.json"),
+        ...ONE_RUN,
+        ...options,
+      ],
     ],
     async inPage(page, path) {
       await setUp(page, path("data.csv"), model);
@@ -135,10 +151,14 @@ export async function make(journey, folder, browser) {
   if (refusal) throw new Error(refusal);
   const [run] = runs[0].result.runs ?? [];
   /** @type {Stages} */
-  const command = Object.assign({}, ...runs.map(({ stages }) => stages).toReversed(), run && {
-    Training: [run.seconds],
-    Epoch: run.epochs.map((/** @type {{ seconds: number }} */ epoch) => epoch.seconds),
-  });
+  const command = Object.assign(
+    {},
+    ...runs.map(({ stages }) => stages).toReversed(),
+    run && {
+      Training: [run.seconds],
+      Epoch: run.epochs.map((/** @type {{ seconds: number }} */ epoch) => epoch.seconds),
+    },
+  );
 
   const page = await open(browser);
   const seen = await watchPage(page);

@@ -2,6 +2,7 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { denseSeries } from "../tests/support/site.mjs";
 import { finding, idle, open, press } from "./browser.mjs";
 import { inFolder } from "./measure.mjs";
 import { watchCommand, watchPage } from "./watch.mjs";
@@ -61,18 +62,18 @@ export async function million(data) {
 }
 
 /**
- * 20,000 analogues of one core.
  * @param {string} _data
  * @param {Browser} browser
  */
 export async function dense(_data, browser) {
-  const groups = "C CC CCC F Cl Br I O OC OCC N NC C#N C(F)(F)F C(N)=O S SC C=C CO CN CCO CCN CF CCl C(C)C C(C)=O OCF N(C)C".split(" ");
-  const rows = groups.flatMap((a) => groups.flatMap((b) => groups.map((c) => `O=C(Nc1ccc(${a})cc1)c1cc(${b})c2nc(N3CCN(Cc4ccccc4)CC3)c(${c})cc2c1`)));
   return inFolder(async (path) => {
-    const lines = rows.slice(0, 20_000).map((smiles, row) => `${smiles},${(6 + 2 * Math.sin(row)).toFixed(2)}`);
-    writeFileSync(path("dense.csv"), ["smiles,y", ...lines].join("\n"));
+    writeFileSync(path("dense.csv"), denseSeries());
     const refused = command(path("dense.csv"));
     const fitting = refused.match(/threshold of ([\d.]+) would/)?.[1] ?? "0.5";
-    return [refused, command(path("dense.csv"), "--threshold", fitting), await inPage(browser, path("dense.csv"), /Use τ/)];
+    return [
+      refused,
+      command(path("dense.csv"), "--threshold", fitting),
+      await inPage(browser, path("dense.csv"), /Use τ/),
+    ];
   });
 }

@@ -14,7 +14,17 @@ import { stages } from "./stages.mjs";
 import * as training from "./training.mjs";
 
 /** @type {Record<string, (data: string, browser: import("@playwright/test").Browser) => Promise<string[]>>} */
-const benchmarks = { stages, ...limits, ...command, ...page, ...audit, ...training, ...lattice, ...results, ...paper };
+const benchmarks = {
+  stages,
+  ...limits,
+  ...command,
+  ...page,
+  ...audit,
+  ...training,
+  ...lattice,
+  ...results,
+  ...paper,
+};
 
 const [data, ...names] = process.argv.slice(2);
 const server = spawn(serverCommand[0], serverCommand.slice(1), { stdio: "inherit" });

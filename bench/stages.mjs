@@ -24,7 +24,10 @@ const ONLY = new RegExp(process.env.ONLY ?? "");
  * @param {string[]} names
  * @returns {Feature["seconds"]}
  */
-const sum = (...names) => (stages) => names.reduce((total, name) => total + Math.max(...(stages[name] ?? [Number.NaN])), 0);
+const sum =
+  (...names) =>
+  (stages) =>
+    names.reduce((total, name) => total + Math.max(...(stages[name] ?? [Number.NaN])), 0);
 const read = sum("Reading the file", "Reading structures", "Finding replicates", "Reading values");
 const SEARCH = "Searching for similar pairs";
 
@@ -42,7 +45,10 @@ const NETWORK_PEERS = {
   visnet: (folder, size) => peer("peer_visnet.py", join(folder, "conformers.json"), ...sets(size)).fastest,
 };
 const models = Object.fromEntries(
-  ["mlp", "dmpnn", "tower", "funnel", "retrieval", ...BACKBONES, "gp", "best"].map((model) => [model, training(model)]),
+  ["mlp", "dmpnn", "tower", "funnel", "retrieval", ...BACKBONES, "gp", "best"].map((model) => [
+    model,
+    training(model),
+  ]),
 );
 
 /** @type {Feature[]} */
@@ -53,24 +59,58 @@ const FEATURES = [
     seconds: read,
     peer: script(`read ${format.replace("csv.", "")}`),
   })),
-  { name: "Count fingerprints", journey: rereading("--counts", "Cliffs", /Count/), seconds: read, peer: script("read counts") },
-  { name: "Chiral fingerprints", journey: rereading("--chiral", "Cliffs", /Chiral/), seconds: read, peer: script("read chiral") },
-  { name: "Strip salts", journey: rereading("--strip-salts", "Data", /salts/), seconds: read, peer: script("read parents") },
+  {
+    name: "Count fingerprints",
+    journey: rereading("--counts", "Cliffs", /Count/),
+    seconds: read,
+    peer: script("read counts"),
+  },
+  {
+    name: "Chiral fingerprints",
+    journey: rereading("--chiral", "Cliffs", /Chiral/),
+    seconds: read,
+    peer: script("read chiral"),
+  },
+  {
+    name: "Strip salts",
+    journey: rereading("--strip-salts", "Data", /salts/),
+    seconds: read,
+    peer: script("read parents"),
+  },
   ...[
     { name: "Similar pairs", seconds: sum(SEARCH), peer: script("pairs") },
     { name: "Cliff graph", seconds: sum("Scoring the pairs") },
-    { name: "CliffSplit", seconds: sum("Choosing the test set", "Making CliffSplit"), peer: script("optimum"), peerMost: 10_000 },
+    {
+      name: "CliffSplit",
+      seconds: sum("Choosing the test set", "Making CliffSplit"),
+      peer: script("optimum"),
+      peerMost: 10_000,
+    },
     { name: "Random split", seconds: sum("Making the random split") },
     { name: "Scaffold split", seconds: sum("Making the scaffold split"), peer: script("each scaffold") },
-    { name: "Cluster split", seconds: sum("Reading structures", SEARCH, "Making the cluster split"), peer: script("clusters"), peerMost: 10_000 },
+    {
+      name: "Cluster split",
+      seconds: sum("Reading structures", SEARCH, "Making the cluster split"),
+      peer: script("clusters"),
+      peerMost: 10_000,
+    },
     { name: "Time split", seconds: sum("Making the time split") },
     { name: "Five folds", seconds: sum("Dealing out the folds") },
-    { name: "Draw the first cliffs", seconds: (/** @type {import("./watch.mjs").Stages} */ { Drawing }) => Drawing?.reduce((a, b) => a + b), peer: script("drawing") },
+    {
+      name: "Draw the first cliffs",
+      seconds: (/** @type {import("./watch.mjs").Stages} */ { Drawing }) => Drawing?.reduce((a, b) => a + b),
+      peer: script("drawing"),
+    },
     { name: "Write the training table", seconds: sum("Writing a table"), peer: script("table_out") },
     { name: "Save a study", seconds: sum("Packing the study") },
   ].map((feature) => ({ ...feature, journey: splitting })),
   ...[
-    { name: "MoleculeACE's cliffs", seconds: sum("Computing generic frameworks", "Finding MoleculeACE’s cliffs"), peer: script("flags"), peerMost: 1000 },
+    {
+      name: "MoleculeACE's cliffs",
+      seconds: sum("Computing generic frameworks", "Finding MoleculeACE’s cliffs"),
+      peer: script("flags"),
+      peerMost: 1000,
+    },
     { name: "ROGI", seconds: sum("Measuring roughness"), peer: script("rogi") },
     { name: "Leakage", seconds: sum("Summing similarities across the split"), peer: script("leakage") },
     { name: "Findings", seconds: sum("Looking for faults") },
@@ -78,8 +118,19 @@ const FEATURES = [
     { name: "Report", seconds: sum("Writing the report") },
     { name: "`knn`", seconds: sum("Predicting from neighbours"), peer: script("knn"), peerMost: 10_000 },
   ].map((feature) => ({ ...feature, journey: auditing })),
-  { name: "Descriptors", journey: models.mlp, seconds: sum("Computing features"), peer: script("each describe") },
-  { name: "Conformers", journey: models.visnet, seconds: sum("Generating conformers"), peer: script("each embed"), most: 1000 },
+  {
+    name: "Descriptors",
+    journey: models.mlp,
+    seconds: sum("Computing features"),
+    peer: script("each describe"),
+  },
+  {
+    name: "Conformers",
+    journey: models.visnet,
+    seconds: sum("Generating conformers"),
+    peer: script("each embed"),
+    most: 1000,
+  },
   ...["mlp", "dmpnn", "tower", "funnel", "retrieval", ...BACKBONES].map((model) => ({
     name: `An epoch of \`${model}\``,
     journey: models[model],

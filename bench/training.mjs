@@ -181,9 +181,7 @@ export async function webgpu(_data, browser) {
     await page.getByLabel("Seeds").fill("42");
     await train(page);
     const { dispatches, waiting } = await worker.evaluate(() => Reflect.get(self, "seen"));
-    const ms = (await epochsOf(page))
-      .slice(epochs)
-      .reduce((sum, epoch) => sum + 1000 * epoch.seconds, 0);
+    const ms = (await epochsOf(page)).slice(epochs).reduce((sum, epoch) => sum + 1000 * epoch.seconds, 0);
     const [each, host, whole] = [dispatches, ms - waiting, ms].map((total) => (total / steps).toFixed(1));
     lines.push(
       `${model} on ${adapter}, a step: ${each} dispatches, ${host} ms on the host, ${whole} ms in all`,

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
+import { smallTable, Trainer } from "./support/trainer.mjs";
 import { test } from "./support/user.mjs";
 
 const alkanes = (values) => `smiles,y\n${values.map((y, i) => `${"C".repeat(8 + i)},${y}`).join("\n")}`;
@@ -83,4 +85,19 @@ test("the page asks which column is the target, and transforms it", async ({ use
   await page.getByLabel("Transform").selectOption("neglog-nM");
   await expect(user.finding).toContainText("p(Ki (nM))");
   expect(await user.table("What was read")).toContainEqual(["Mean value", "7.50"]);
+});
+
+test("no cage, macrocycle, peptide or metal complex ends a job", async ({ user, page }) => {
+  const usual = smallTable(40).split("\n").slice(1).join("\n");
+  await user.drop("awkward.csv", readFileSync("crates/cli/tests/data/awkward.csv", "utf8") + usual);
+  await expect(user.finding).toContainText("of 55 molecules");
+  await expect(page.locator(".listing svg").first()).toBeVisible();
+  await user.press("Data");
+  await expect(page.getByRole("table", { name: "Molecules" }).locator("svg").nth(6)).toBeVisible();
+  await user.press("Audit");
+  await expect(user.finding).toContainText("grave finding");
+  const trainer = new Trainer(user);
+  await trainer.set({ model: "visnet", arms: ["base"], seeds: "1", Epochs: 1, Width: 8 });
+  await trainer.train();
+  await expect(trainer.runs).toContainText("No conformer, and so the positions of a flat drawing");
 });

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { cliffscope } from "./support/site.mjs";
+import { cliffscope, denseSeries } from "./support/site.mjs";
 import { largeTable, test } from "./support/user.mjs";
 
 const ROWS = 100_000;
@@ -109,15 +109,34 @@ test("a worker that dies gives a message, and the study goes on", async ({ user,
   await expect(user.finding).toHaveText(before);
 });
 
+test("a helper that dies ends only its job", async ({ user, page }, info) => {
+  await expect.poll(() => page.workers()).toHaveLength(2);
+  await page
+    .workers()[1]
+    .evaluate(() => addEventListener("message", () => reportError(new Error("planted"))));
+  await page.locator(".drop-zone input").setInputFiles(largeTable(info, 20_000));
+  await expect(user.finding).toContainText(/ended unexpectedly.*planted/);
+  await user.press("Try again");
+  await expect(user.finding).toContainText("cliffs among");
+  expect(await finished(page, "Reading the file"), "the example and this table, once").toBe(2);
+});
+
+test("a dense series is refused, and offered a threshold that fits", async ({ user }) => {
+  await user.drop("dense.csv", denseSeries());
+  await expect(user.finding).toContainText(/More than 20,000,000 pairs.*would fit/);
+  const fitting = (await user.finding.textContent()).match(/threshold of ([\d.]+) would/)[1];
+  await user.press(`Use τ = ${fitting}`);
+  await expect(user.finding).toContainText(`similar pairs (τ = ${fitting})`, { timeout: 120_000 });
+});
+
 test("a worker that cannot be loaded gives a message, and can be tried again", async ({
   user,
   page,
   context,
 }) => {
   await context.route("**/analysis_bg.wasm", (route) => route.abort(), { times: 1 });
-  page.removeAllListeners("pageerror");
   await page.reload();
-  await expect(user.finding).toContainText("the analysis code could not be loaded");
+  await expect(user.finding).toContainText("The analysis code could not be loaded");
   await user.press("Try again");
   await expect(user.finding).toContainText("cliffs among");
 });

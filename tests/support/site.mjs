@@ -39,3 +39,16 @@ export function records(csv) {
     .map((line) => line.split(","));
   return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column]])));
 }
+
+/** A table of 20,000 analogues of one core, most of whose pairs are similar. */
+export function denseSeries() {
+  const groups =
+    "C CC CCC F Cl Br I O OC OCC N NC C#N C(F)(F)F C(N)=O S SC C=C CO CN CCO CCN CF CCl C(C)C C(C)=O OCF N(C)C".split(
+      " ",
+    );
+  const rows = Array.from({ length: 20_000 }, (_, row) => {
+    const [a, b, c] = [1, 28, 28 * 28].map((place) => groups[Math.floor(row / place) % 28]);
+    return `O=C(Nc1ccc(${a})cc1)c1cc(${b})c2nc(N3CCN(Cc4ccccc4)CC3)c(${c})cc2c1,${(6 + 2 * Math.sin(row)).toFixed(2)}`;
+  });
+  return ["smiles,y", ...rows].join("\n");
+}

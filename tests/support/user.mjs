@@ -1,4 +1,4 @@
-// What a user does on the page. Every test also fails on a page error or a foreign request.
+// What a user does on the page. Every test also fails on a page error, a panic or a foreign request.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { test as base, expect } from "@playwright/test";
@@ -86,6 +86,7 @@ export const test = base.extend({
   user: async ({ page, context }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => message.text().includes("panicked") && faults.push(message.text()));
     context.on("request", (request) => {
       const url = request.url();
       if (!url.startsWith(SITE) && !url.startsWith("blob:")) faults.push(url);

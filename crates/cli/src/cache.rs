@@ -2,6 +2,8 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cliffscope_core::{Features, Inputs};
@@ -9,6 +11,8 @@ use cliffscope_study::Pipeline;
 
 use crate::output;
 use crate::threads::Threads;
+
+const BETWEEN_WRITES: Duration = Duration::from_secs(5);
 
 /// Every molecule's features. Any shapes in `cache` are used, and any new ones are added to it.
 pub async fn features(
@@ -26,10 +30,24 @@ pub async fn features(
         // A file that cannot be written should show before the long part.
         output::write(path, study.shapes.write()?)?;
     }
-    let known = study.shapes.count();
-    let features = study.features(inputs, &Threads).await?;
-    if let Some(path) = cache.filter(|_| study.shapes.count() > known) {
-        output::save(path, study.shapes.write()?)?;
+    let Some(path) = cache else {
+        return Ok(study.features(inputs, &Threads).await?);
+    };
+    let (shapes, (working, ended)) = (&study.shapes, mpsc::channel::<()>());
+    let known = shapes.count();
+    let features = std::thread::scope(|scope| {
+        // Conformers can take hours, and the command may be interrupted.
+        scope.spawn(move || {
+            while ended.recv_timeout(BETWEEN_WRITES) == Err(RecvTimeoutError::Timeout) {
+                // The last write reports any failure.
+                let _ = shapes.write().map(|all| output::write(path, all));
+            }
+        });
+        let _working = working;
+        pollster::block_on(study.features(inputs, &Threads))
+    })?;
+    if shapes.count() > known {
+        output::save(path, shapes.write()?)?;
     }
     Ok(features)
 }

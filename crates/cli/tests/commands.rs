@@ -130,3 +130,13 @@ fn a_refusal_names_its_cause_and_leaves_the_files_alone() {
         assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
     }
 }
+
+#[test]
+fn timings_go_to_standard_error_and_only_when_asked_for() {
+    let folder = Folder::with("smiles,y\nCCCCCO,1.5\nCCCCCCO,3\n");
+    let [plain, timed] = ["cliffs in.csv", "cliffs in.csv --timings"].map(|own| folder.run(own));
+    let has_timing =
+        |errors: &[u8]| String::from_utf8_lossy(errors).contains("similar pairs took ");
+    assert!(has_timing(&timed.stderr) && !has_timing(&plain.stderr));
+    assert_eq!(timed.stdout, plain.stdout);
+}

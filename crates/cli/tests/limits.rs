@@ -109,3 +109,46 @@ fn a_write_that_fails_or_is_interrupted_leaves_the_old_file() {
         assert_eq!(folder.file("out.csv"), "old");
     }
 }
+
+/// Starts the command, and kills it as soon as `has_kept` some work.
+fn interrupt(folder: &Folder, arguments: &str, has_kept: impl Fn() -> bool) {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cliffscope"));
+    command
+        .current_dir(&folder.0)
+        .args(arguments.split(' '))
+        .stderr(std::process::Stdio::null());
+    let mut running = command.spawn().unwrap();
+    while !has_kept() && running.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    running.kill().unwrap();
+    assert_eq!(running.wait().unwrap().code(), None, "it ended by itself");
+}
+
+#[test]
+fn an_interrupted_command_keeps_its_best_model_and_its_conformers() {
+    let folder = Folder::with(include_str!("../../../public/examples/lipophilicity.csv"));
+    let size = |name: &str| {
+        folder
+            .0
+            .path()
+            .join(name)
+            .metadata()
+            .map_or(0, |file| file.len())
+    };
+    let seeds = Vec::from_iter((0..100).map(|seed| seed.to_string())).join(",");
+    let training = format!(
+        "train in.csv --model mlp --device cpu --threads 1 --seeds {seeds} --out m.safetensors"
+    );
+    interrupt(&folder, &training, || size("m.safetensors") > 0);
+    folder.write("new.csv", "smiles\nCCO\n");
+    assert!(
+        folder.json("predict new.csv --model-file m.safetensors")["predictions"][0]["value"]
+            .is_f64()
+    );
+
+    let features = "features in.csv --threads 1 --out out.csv --cache shapes.json";
+    interrupt(&folder, features, || size("shapes.json") > 200);
+    let cache: serde_json::Value = serde_json::from_str(&folder.file("shapes.json")).unwrap();
+    assert!(!cache["shapes"].as_object().unwrap().is_empty());
+}

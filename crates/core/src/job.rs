@@ -190,3 +190,20 @@ pub(crate) async fn sort<T>(
         runner.pause().await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn a_sort_with_pauses_equals_a_plain_one() {
+        let mut rng = crate::stats::generator(0, "test");
+        let mut values = Vec::from_iter((0..600_000).map(|_| rng.random_range(0..50_000u32)));
+        let mut expected = values.clone();
+        expected.sort_unstable();
+        pollster::block_on(sort(&mut values, u32::cmp, &Serial));
+        assert!(values == expected);
+    }
+}

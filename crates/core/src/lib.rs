@@ -27,6 +27,7 @@
 mod audit;
 mod cause;
 mod cliffs;
+mod data_summary;
 mod dataset;
 mod error;
 mod evaluation;
@@ -53,7 +54,8 @@ mod transform;
 pub use audit::{Audited, Contender, Evidence, Fact, Finding, Gravity};
 pub use cause::Cause;
 pub use cliffs::{CliffGraph, CliffSummary, Edge, QuartileSummary};
-pub use dataset::{Compound, DataSummary, Dataset, Skipped, TargetSummary};
+pub use data_summary::{DataSummary, TargetSummary};
+pub use dataset::{Compound, Dataset, Skipped};
 pub use error::{Error, Result};
 pub use evaluation::{
     Comparison, Coverage, Difference, Estimate, Measure, Metrics, Outcome, PairMetrics,

@@ -5,11 +5,23 @@ use std::collections::BTreeMap;
 use cliffscope_study::stored::VERSION;
 use gloo_file::Blob;
 use idb::{Database, KeyRange, ObjectStore, Query, TransactionMode};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
 
 const STORE: &str = "entries";
 
 pub type Blobs = BTreeMap<String, Blob>;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "storage"])]
+    fn persist() -> Result<(), JsValue>;
+}
+
+/// Unless it is asked not to, a browser that is short of room may clear the storage.
+pub fn ask_to_keep() {
+    // Only a secure page can ask.
+    persist().unwrap_or_default();
+}
 
 fn starting_with(prefix: &str) -> Result<Query, idb::Error> {
     KeyRange::bound(

@@ -1,6 +1,7 @@
 //! Turning the page's state into entries as it changes.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use cliffscope_core::{Error, Result};
 use cliffscope_study::Step;
@@ -15,6 +16,8 @@ use leptos::task::spawn_local;
 use super::{CHANGED, Shelf};
 use crate::study::Origin;
 use crate::training::{Kept, Phase};
+
+const BETWEEN_CONFORMER_WRITES: Duration = Duration::from_secs(10);
 
 impl Shelf {
     pub(super) fn keep_up(self) {
@@ -40,11 +43,21 @@ impl Shelf {
         });
         Effect::new(move || self.keep_models());
         let is_preparing = Memo::new(move |_| self.training.phase.get() == Phase::Preparing);
+        let exchange =
+            move || spawn_local(async move { self.report(self.exchange_conformers().await) });
         Effect::new(move || {
             if !is_preparing.get() && !self.study.columns.read().files.is_empty() {
-                spawn_local(async move { self.report(self.exchange_conformers().await) });
+                exchange();
             }
         });
+        // Conformers can take an hour, and the tab may be closed or the worker die meanwhile.
+        let meanwhile = move || {
+            is_preparing
+                .get_untracked()
+                .then(exchange)
+                .unwrap_or_default()
+        };
+        set_interval(meanwhile, BETWEEN_CONFORMER_WRITES);
     }
 
     /// Keeps the files and the view on show, and gives their study.
@@ -112,6 +125,9 @@ impl Shelf {
                     .add(&id, &stored::split_path(card.digest), || sets);
             }
             paths.insert(path);
+        }
+        if before.is_empty() && !paths.is_empty() {
+            super::database::ask_to_keep();
         }
         let gone = before
             .difference(&paths)

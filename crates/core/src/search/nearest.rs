@@ -10,7 +10,7 @@ use super::{Fingerprints, Neighbour, SimilarPairs};
 use crate::job::part_of;
 use crate::{Job, JobKind, Result, Runner};
 
-const QUERIES_PER_PART: usize = 512;
+const QUERIES_PER_PART: usize = 128;
 
 /// For each query, its `k` most similar other molecules in `pool`, ties by row.
 ///

@@ -1,22 +1,19 @@
-//! Making the runs, on all cores or one after another on a GPU, and saving their models.
+//! Making the runs, on all cores or one after another on a GPU.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
-use cliffscope_core::Named;
 use cliffscope_core::text::{count, counted, megabytes};
-use cliffscope_learn::{Bulk, Cost, Networks, Plan, Run, SavedModel, Task, train};
+use cliffscope_learn::{Bulk, Cost, Networks, Plan, Run, Task, train};
 use cliffscope_neural::{Device, Devices};
 use cliffscope_study::{Pipeline, Place};
 use rayon::prelude::*;
 
+use super::models::Out;
 use super::store::Store;
 use crate::threads::Threads;
 use crate::train_arguments::TrainArguments;
 use crate::{cache, output};
-
-pub const ENDING: &str = "safetensors";
 
 pub struct Finished {
     pub run: Arc<Run>,
@@ -25,8 +22,6 @@ pub struct Finished {
     pub digest: u64,
     /// How many molecules it had to train, validate and test on.
     pub sizes: [usize; 3],
-    /// Kept only where the best one is to be saved.
-    model: Option<SavedModel>,
 }
 
 /// A run to be made, or to be found among those that are kept.
@@ -39,21 +34,6 @@ struct Job {
     cost: Cost,
 }
 
-/// Finds out before training, and not after it, that the models cannot be saved.
-pub fn prepare_output(out: &Path, input: &Path) -> Result<()> {
-    let unwritable = || format!("Cannot write {}", out.display());
-    let folder = if out.extension().is_some() && !out.is_dir() {
-        output::check_path(out, input, &[ENDING])?;
-        out.with_file_name(".")
-    } else {
-        std::fs::create_dir_all(out).with_context(unwritable)?;
-        out.into()
-    };
-    tempfile::tempfile_in(folder)
-        .map(drop)
-        .with_context(unwritable)
-}
-
 /// The runs that finished, in the order of their setups, places and plans, and why any other did not.
 pub async fn train_all(
     study: &Pipeline,
@@ -61,40 +41,19 @@ pub async fn train_all(
     plans: &[Plan],
     arguments: &TrainArguments,
 ) -> (Vec<Finished>, Result<()>) {
-    let (mut finished, mut failure, out) = (Vec::new(), Ok(()), arguments.out.as_deref());
+    let (mut finished, mut failure, out) = (
+        Vec::new(),
+        Ok(()),
+        arguments.out.as_deref().map(|path| Out::new(path, places)),
+    );
     let results = prepare(study, places, plans, arguments)
         .await
-        .and_then(|jobs| make(&jobs, places.len() > 1, arguments));
+        .and_then(|jobs| make(&jobs, places.len() > 1, out.as_ref(), arguments));
     for result in results.unwrap_or_else(|error| vec![Err(error)]) {
         failure = failure.and(result.map(|own| finished.push(own)));
     }
-    let least_error = |own: &Finished| {
-        own.run
-            .history
-            .iter()
-            .map(|own| own.validation)
-            .fold(f64::INFINITY, f64::min)
-    };
-    let rivals = finished
-        .iter()
-        .filter(|own| matches!(own.place, Place::Fold(_)) || own.place == places[0]);
-    let best = rivals.min_by(|a, b| least_error(a).total_cmp(&least_error(b)));
-    if let (
-        Some(out),
-        Some(Finished {
-            run,
-            model: Some(model),
-            ..
-        }),
-    ) = (out, best)
-    {
-        output::note(format_args!("Saving {}.", run.plan));
-        failure = failure.and(
-            model
-                .write()
-                .map_err(Into::into)
-                .and_then(|bytes| output::save(out, bytes)),
-        );
+    if let Some(out) = out {
+        out.finish();
     }
     (finished, failure)
 }
@@ -178,6 +137,7 @@ async fn prepare(
 fn make(
     jobs: &[Job],
     names_places: bool,
+    out: Option<&Out>,
     arguments: &TrainArguments,
 ) -> Result<Vec<Result<Finished>>> {
     let (shares, total) = (
@@ -194,7 +154,13 @@ fn make(
                 ));
             }
         };
-        let result = jobs[position].finish(names_places, arguments, &mut report);
+        let (job, store) = (&jobs[position], arguments.resume.as_deref().map(Store));
+        let result = job.finish(
+            names_places,
+            store,
+            out.map(|out| (out, position)),
+            &mut report,
+        );
         report(1.0);
         (position, result)
     };
@@ -216,7 +182,8 @@ impl Job {
     fn finish(
         &self,
         names_places: bool,
-        arguments: &TrainArguments,
+        store: Option<Store>,
+        out: Option<(&Out, usize)>,
         report: &mut dyn FnMut(f64),
     ) -> Result<Finished> {
         let &Self {
@@ -226,14 +193,10 @@ impl Job {
             ref task,
             ..
         } = self;
-        let (at, out) = (
-            names_places.then(|| place.label()),
-            arguments.out.as_deref(),
-        );
+        let at = names_places.then(|| place.label());
         let name = at
             .as_ref()
             .map_or(plan.to_string(), |at| format!("{plan}, {at}"));
-        let store = arguments.resume.as_deref().map(Store);
         let kept = store
             .as_ref()
             .map(|own| own.run(digest, plan))
@@ -258,24 +221,14 @@ impl Job {
                 (run, Some(model))
             }
         };
-        if let Some((folder, model)) = out.filter(|out| out.is_dir()).zip(model.as_ref()) {
-            let at = at.map_or(String::new(), |at| {
-                format!("-{}", at.to_lowercase().replace(' ', "-"))
-            });
-            let name = format!(
-                "{}-{}-{}{at}.{ENDING}",
-                plan.setup.name(),
-                plan.arm.name(),
-                plan.seed
-            );
-            output::save(&folder.join(name), model.write()?)?;
+        if let Some(((out, position), model)) = out.zip(model) {
+            out.offer((position, place), &run, &model)?;
         }
         Ok(Finished {
             run: run.into(),
             place,
             digest,
             sizes: sizes(task),
-            model: model.filter(|_| out.is_some_and(|out| !out.is_dir())),
         })
     }
 }

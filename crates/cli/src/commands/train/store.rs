@@ -60,7 +60,7 @@ impl Store<'_> {
         let path = self
             .find(digest, plan)?
             .0
-            .with_extension(super::runs::ENDING);
+            .with_extension(super::models::ENDING);
         Ok(SavedModel::read(&crate::commands::read_file(
             &path,
             SavedModel::check_size,
@@ -70,7 +70,7 @@ impl Store<'_> {
     pub fn keep(&self, digest: u64, run: &Run, model: &SavedModel) -> Result<()> {
         // The run comes last, since it is what marks the work as done.
         let (path, _) = self.find(digest, &run.plan)?;
-        output::write(&path.with_extension(super::runs::ENDING), model.write()?)?;
+        output::write(&path.with_extension(super::models::ENDING), model.write()?)?;
         output::write(
             &path,
             serde_json::to_vec(&Stored {
