@@ -70,7 +70,7 @@ impl std::fmt::Display for Cost {
 impl Bulk {
     /// Measures a sample, and the molecule with the longest SMILES.
     pub fn of(dataset: &Dataset) -> Self {
-        let atoms = |own: u32| Some(Molecule::parse(dataset.smiles(own)).ok()?.atom_count() as f64);
+        let atoms = |own: u32| Some(Molecule::skim(dataset.smiles(own)).ok()?.atom_count() as f64);
         let molecules = dataset.molecules.len();
         let sample = Vec::from_iter(
             dataset

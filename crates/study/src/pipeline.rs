@@ -10,6 +10,7 @@ use cliffscope_core::{
     Optimum, Result, Runner, Settings, Shapes, SimilarPairs, Split, SplitDiagnostics, SplitFile,
     Structures,
 };
+use cliffscope_learn::Bulk;
 
 use crate::evaluation::Bench;
 use crate::folds::FoldBench;
@@ -38,6 +39,7 @@ pub struct Results {
     joins: Option<Rc<Vec<Join>>>,
     pub(crate) dataset: Option<Rc<Dataset>>,
     pub(crate) imports: Option<Rc<Imports>>,
+    pub(crate) bulk: Option<Rc<Bulk>>,
     pub(crate) scaffolds: Option<Rc<Groups>>,
     pub(crate) clusters: Option<Rc<Groups>>,
     pub(crate) field: Option<Rc<FieldMeasures>>,

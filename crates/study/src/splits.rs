@@ -240,7 +240,9 @@ impl Pipeline {
         let view = Arc::new(SplitsView {
             rows,
             is_partial,
-            bulk: Bulk::of(&dataset),
+            bulk: *self
+                .stage(|r| &mut r.bulk, async { Ok(Bulk::of(&dataset)) })
+                .await?,
             shown,
             folds: self.folds_view(runner).await?,
         });

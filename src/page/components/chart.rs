@@ -1,25 +1,22 @@
 //! A figure on a canvas. Pointing at a dot shows its molecules; dragging a box selects.
 
-use cliffscope_figures::{Dot, Figure, Placement, Region, Theme};
+use std::time::Duration;
+
+use cliffscope_figures::{Dot, Figure, Placement, Region};
 use cliffscope_study::{List, Query};
 use cliffscope_web::protocol::{Answer, Question};
 use leptos::prelude::*;
 use leptos::{ev, html};
-use plotters_canvas::CanvasBackend;
-use wasm_bindgen::JsCast;
-use wasm_bindgen::closure::Closure;
-use web_sys::{HtmlCanvasElement, ResizeObserver};
 
+use super::canvas::{has_time, paint, save_png, save_svg, size_of};
 use super::{Card, DataTable, Modal, answer_to, defined};
 use crate::study::Study;
-use crate::{download, theme};
+use crate::theme;
 
 /// Sizes in CSS pixels.
 const REACH: f64 = 12.0;
 const SMALLEST_BOX: f64 = 5.0;
 const NARROWEST: f64 = 360.0;
-const SAVED_SIZE: [f64; 2] = [640.0, 440.0];
-const PNG_SCALE: f64 = 3.0;
 
 /// The box that is selected on a figure, and how to change it.
 #[derive(Clone, Copy)]
@@ -63,7 +60,12 @@ pub fn Chart(
         RwSignal::new(None::<Dot>),
         RwSignal::new(None::<[[f64; 2]; 2]>),
     );
+    let next_turn = Trigger::new();
     Effect::new(move || {
+        next_turn.track();
+        if !has_time() {
+            return set_timeout(move || next_turn.notify(), Duration::ZERO);
+        }
         let scale = window().device_pixel_ratio().max(1.0);
         let drawn = || {
             let size = size.get()?;
@@ -220,38 +222,6 @@ pub fn Chart(
     }
 }
 
-/// The size that the style sheet gives a canvas.
-fn size_of(canvas: NodeRef<html::Canvas>) -> Memo<Option<[f64; 2]>> {
-    let resized = Trigger::new();
-    let callback = Closure::<dyn Fn()>::new(move || resized.notify());
-    let observer = ResizeObserver::new(callback.as_ref().unchecked_ref()).ok();
-    let kept = StoredValue::new_local((observer, callback));
-    canvas.on_load(move |canvas| {
-        kept.with_value(|kept| kept.0.iter().for_each(|o| o.observe(&canvas)))
-    });
-    on_cleanup(move || kept.with_value(|kept| kept.0.iter().for_each(ResizeObserver::disconnect)));
-    Memo::new(move |_| {
-        resized.track();
-        let canvas = canvas.get()?;
-        Some([canvas.client_width(), canvas.client_height()].map(f64::from))
-            .filter(|size| size[0] > 0.0)
-    })
-}
-
-fn paint(
-    figure: &Figure,
-    canvas: HtmlCanvasElement,
-    size: [f64; 2],
-    theme: Theme,
-    scale: f64,
-) -> Option<Placement> {
-    canvas.set_width((size[0] * scale) as u32);
-    canvas.set_height((size[1] * scale) as u32);
-    figure
-        .draw(CanvasBackend::with_canvas_object(canvas)?, theme, scale)
-        .ok()
-}
-
 fn nearest_dot(figure: &Figure, placement: Placement, [x, y]: [f64; 2]) -> Option<Dot> {
     let distance = |dot: &Dot| {
         let at = placement.pixel(dot.at);
@@ -261,20 +231,4 @@ fn nearest_dot(figure: &Figure, placement: Placement, [x, y]: [f64; 2]) -> Optio
     // Of equals this takes the last, which is drawn on top.
     near.max_by(|a, b| distance(b).total_cmp(&distance(a)))
         .copied()
-}
-
-fn save_svg(figure: &Figure, name: &str) -> Option<()> {
-    figure
-        .svg(SAVED_SIZE)
-        .ok()
-        .map(|svg| download::text(name, &svg))
-}
-
-fn save_png(figure: &Figure, name: &str) -> Option<()> {
-    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
-    paint(figure, canvas.clone(), SAVED_SIZE, Theme::Light, PNG_SCALE)?;
-    canvas
-        .to_data_url()
-        .ok()
-        .map(|url| download::address(name, &url))
 }

@@ -1,6 +1,7 @@
 //! The parts that the steps are built from.
 
 mod asking;
+mod canvas;
 mod cards;
 mod chart;
 mod controls;
