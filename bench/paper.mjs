@@ -4,6 +4,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import paper from "../src/page/paper.json" with { type: "json" };
 import { COMMAND, cliffscope, records } from "../tests/support/site.mjs";
 import { BACKBONES, MELTING, mean, row, show, stressed } from "./measure.mjs";
 
@@ -13,20 +14,17 @@ const KEPT = join(dirname(COMMAND), "results");
 const MEV_IN_HARTREE = 27_211.386;
 const SEEDS = "40";
 
-/** The paper's table 4: the fraction that gives its graph, its sizes and its coverage. */
-const SETS = {
-  esol: "--fraction 0.2 --test 112 --val 112 --exposure 0.5702",
-  freesolv: "--fraction 0.2 --test 67 --val 64 --exposure 0.5399",
-  lipophilicity: "--fraction 0.1 --test 451 --val 420 --exposure 0.5902",
-};
+/** @param {number[][]} errors Rows of table 2, whose order is not that of BACKBONES. */
+const baseOnly = (errors) =>
+  [2, 1, 4, 3, 0].map((own) => `${errors[own][5].toFixed(3)};${errors[own][4].toFixed(2)}`);
 
 /**
- * Its tables 2 and 3, in the order of BACKBONES: the MAE of base, fixed and adaptive, and base's Q4/Q1.
+ * The paper's tables 2 and 3, in the order of BACKBONES: the MAE of base, fixed and adaptive, and base's Q4/Q1.
  * @type {Record<string, string[]>}
  */
 const PUBLISHED = {
-  esol: [".418;1.07", ".445;1.21", ".404;1.09", ".416;1.39", ".408;1.18"],
-  freesolv: [".389;0.89", ".355;0.88", ".544;0.72", ".448;1.08", ".482;1.25"],
+  esol: baseOnly(paper.esol.errors),
+  freesolv: baseOnly(paper.freesolv.errors),
   lipophilicity: [
     ".475 .440 .431;1.52",
     ".518 .492 .480;1.37",
@@ -50,9 +48,14 @@ function train(...options) {
 }
 
 const examples = () =>
-  Object.entries(SETS).map(([name, sizes]) => ({
+  Object.entries(paper).map(([name, { fraction, sizes, coverage }]) => ({
     name,
-    options: [`public/examples/${name}.csv`, "--replicates", "keep", ...sizes.split(" ")],
+    options: [
+      `public/examples/${name}.csv`,
+      "--replicates",
+      "keep",
+      ...`--fraction ${fraction} --val ${sizes[1]} --test ${sizes[2]} --exposure ${coverage}`.split(" "),
+    ],
   }));
 
 /**

@@ -100,7 +100,9 @@ class Stages:
             if kind == "xlsx":
                 return list(pd.read_excel(self.folder / "data.xlsx")["smiles"])
             name = {"gz": "data.csv.gz", "smi": "data.smi"}.get(kind, "data.csv")
-            return list(pd.read_csv(self.folder / name, sep=" " if kind == "smi" else ",")["smiles"])
+            return list(
+                pd.read_csv(self.folder / name, sep=" " if kind == "smi" else ",")["smiles"]
+            )
 
         return lambda: dict(self.pool.map(partial(identify, kind), texts()))
 
@@ -162,7 +164,7 @@ class Stages:
 
     def drawing(self) -> Work:
         pairs = json.loads((self.folder / "pairs.json").read_text(encoding="utf-8"))
-        return lambda: [draw(pair) for pair in pairs]
+        return lambda: list(map(draw, pairs))
 
     def table_out(self) -> Work:
         table = self.table.assign(split="train", weight=self.values / 7)

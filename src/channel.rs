@@ -127,8 +127,10 @@ impl<Request: Serialize> Line<Request> {
         });
         let (waiting, fail) = (Rc::clone(&backlog), Rc::clone(&on_failure));
         let handled = EventListenerOptions::enable_prevent_default();
-        let on_error = EventListener::new_with_options(&worker, "error", handled, move |event| {
-            event.prevent_default();
+        // This outlives the line: an error that is still on its way would end a parent worker too.
+        EventListener::new_with_options(&worker, "error", handled, |event| event.prevent_default())
+            .forget();
+        let on_error = EventListener::new(&worker, "error", move |event| {
             let cause = event.dyn_ref().map(ErrorEvent::message).unwrap_or_default();
             let has_started = waiting.borrow().is_none();
             fail(match has_started {

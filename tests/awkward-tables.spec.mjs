@@ -99,5 +99,5 @@ test("no cage, macrocycle, peptide or metal complex ends a job", async ({ user, 
   const trainer = new Trainer(user);
   await trainer.set({ model: "visnet", arms: ["base"], seeds: "1", Epochs: 1, Width: 8 });
   await trainer.train();
-  await expect(trainer.runs).toContainText("No conformer, and so the positions of a flat drawing");
+  await expect(page.locator("main")).toContainText("No conformer, and so the positions of a flat drawing");
 });

@@ -110,6 +110,7 @@ test("a worker that dies gives a message, and the study goes on", async ({ user,
 });
 
 test("a helper that dies ends only its job", async ({ user, page }, info) => {
+  await expect(page.getByRole("status")).toBeHidden();
   await expect.poll(() => page.workers()).toHaveLength(2);
   await page
     .workers()[1]

@@ -47,13 +47,17 @@ test("melting points are cross-validated with the tower and a retrieval gate", a
   expect(Number(tower[1])).toBeCloseTo(errors.reduce((sum, own) => sum + own) / 3, 1);
 });
 
-test("conformers show their progress, are stored as they come, and can be stopped", async ({ user, page }, info) => {
+test("conformers show their progress, are stored as they come, and can be stopped", async ({
+  user,
+  page,
+}, info) => {
   await page.locator(".drop-zone input").setInputFiles(largeTable(info, 3000));
   await new Trainer(user).set({ model: "tower" });
   await user.press("Start training");
   await expect(page.locator(".activity")).toContainText("Generating conformers");
   const storedKeys = async () => {
-    const done = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const done = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
     const database = await done(indexedDB.open("cliffscope"));
     const keys = await done(database.transaction("entries").objectStore("entries").getAllKeys());
     database.close();

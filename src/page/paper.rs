@@ -11,7 +11,7 @@ use crate::study::Study;
 const TITLE: &str = "Beside the paper";
 
 fn in_force(study: Study) -> Option<&'static Published> {
-    let (paper, settings) = (&study.source.get().example?.paper, study.settings());
+    let (paper, settings) = (study.source.get().example?.paper()?, study.settings());
     (paper.settings(&settings) == settings).then_some(paper)
 }
 
@@ -24,7 +24,7 @@ pub fn PaperButton() -> impl IntoView {
             .source
             .get()
             .example
-            .map(|example| &example.paper)
+            .and_then(|example| example.paper())
             .filter(|_| !is_on());
         study.edit(|own| *own = paper.map_or_else(Settings::default, |paper| paper.settings(own)));
         if paper.is_some() && study.step.get() == Step::Data {
