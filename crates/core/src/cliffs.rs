@@ -166,6 +166,7 @@ async fn scores(
     // The slack keeps 0.1 × 30, which is 3.0000000000000004, from rounding up to 4.
     let kept = (fraction * total as f64 * (1.0 - 1e-12)).ceil() as usize;
     ascending.copy_from_slice(&scores);
+    runner.pause().await;
     let (_, &mut least, _) = ascending.select_nth_unstable_by(total - kept, f64::total_cmp);
     (scores, least)
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::table::{filter_rows, pooling_notes, read_numbers};
 use crate::text::{list, value};
 use crate::{
-    Assignment, DecimalMark, Error, Fingerprints, LabelSettings, Replicates, Result, Structures,
-    Table, Transform, stats,
+    Assignment, DecimalMark, Error, Fingerprints, LabelSettings, Replicates, Result, Runner,
+    Structures, Table, Transform, stats,
 };
 
 /// Molecules in the order of their first rows. Other stages name them by their position here.
@@ -71,17 +71,22 @@ pub struct Skipped {
 
 impl Dataset {
     /// Reads the target, and gathers the rows into molecules.
-    pub fn new(structures: &Structures, settings: &LabelSettings) -> Result<Self> {
+    pub async fn new(
+        structures: &Structures,
+        settings: &LabelSettings,
+        runner: &impl Runner,
+    ) -> Result<Self> {
         let read = |name| Assignment::of_column(&structures.table, name, settings.fold);
         let assignment = settings.split_column.as_deref().map(read).transpose()?;
-        Self::assigned(structures, settings, assignment)
+        Self::assigned(structures, settings, assignment, runner).await
     }
 
     /// As [`Self::new`], under a split from anywhere. Rows that it puts in no set are skipped.
-    pub fn assigned(
+    pub async fn assigned(
         structures: &Structures,
         settings: &LabelSettings,
         assignment: Option<Assignment>,
+        runner: &impl Runner,
     ) -> Result<Self> {
         let table = &structures.table;
         let target_column = table.target_column(settings.column.as_deref(), structures.column)?;
@@ -148,6 +153,9 @@ impl Dataset {
             return Err(Error::NoMolecules { row, reason });
         }
 
+        runner.pause().await;
+        let fingerprints = Fingerprints::new(&features)?.into();
+        runner.pause().await;
         let value_of = |&index: &u32| rows[index as usize].map(|(_, value)| value);
         let median = |molecule: &Compound| stats::median(molecule.rows.iter().filter_map(value_of));
         let used = Vec::from_iter((0..rows.len()).filter(|&index| rows[index].is_some()));
@@ -159,7 +167,7 @@ impl Dataset {
             table: Arc::clone(table),
             values: molecules.iter().filter_map(median).collect(),
             molecules,
-            fingerprints: Fingerprints::new(&features)?.into(),
+            fingerprints,
             rows,
             skipped,
             target: settings.transform.rename(&table.columns()[target_column]),

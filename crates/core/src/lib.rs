@@ -14,7 +14,7 @@
 //! let table = Table::read(b"smiles,y\nCCCCCO,1.0\nCCCCCCO,3.5\nc1ccccc1,2.2\n", &Serial).await?.into();
 //! let settings = Settings::default();
 //! let structures = Structures::read(&table, &settings.structures, &Serial).await?;
-//! let dataset = Dataset::new(&structures, &settings.labels)?;
+//! let dataset = Dataset::new(&structures, &settings.labels, &Serial).await?;
 //! let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
 //! let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
 //! assert_eq!(graph.edges[0].difference, 2.5);

@@ -1,7 +1,7 @@
 //! Where the cliffs lie: the paper's figures 2 and 6.
 
 use cliffscope_core::stats::Bins;
-use cliffscope_core::{CliffGraph, CliffSummary, Dataset, Edge, SimilarPairs};
+use cliffscope_core::{CliffGraph, CliffSummary, Dataset, Edge, Pair, Runner, SimilarPairs};
 use serde::{Deserialize, Serialize};
 
 use crate::figure::dots_by_group;
@@ -40,40 +40,67 @@ fn difference_label(dataset: &Dataset) -> String {
     format!("Difference in {}", dataset.target)
 }
 
-/// All similar pairs as a density, and the cliffs over them (figure 2, a to c).
-pub fn landscape(dataset: &Dataset, pairs: &SimilarPairs, graph: &CliffGraph) -> Figure {
-    let differences = pairs.iter().map(|pair| dataset.difference(pair.a, pair.b));
-    let y = Axis::from_zero(difference_label(dataset), differences);
-    let low = pairs.threshold().min(0.95);
-    let across = Bins {
-        low,
-        high: 1.0,
-        count: DENSITY_CELLS[0],
-    };
-    let up = Bins {
-        low: 0.0,
-        high: y.range[1],
-        count: DENSITY_CELLS[1],
-    };
-    let mut counts = vec![0.0; across.count * up.count];
-    for pair in pairs.iter() {
-        let row = up.index(dataset.difference(pair.a, pair.b));
-        counts[row * across.count + across.index(pair.similarity)] += 1.0;
-    }
-    let cell = |(index, count): (usize, f64)| {
-        let span = |bins: Bins, bin: usize| [bin, bin + 1].map(|edge| bins.edge(edge as f64));
-        let (x, y) = (
-            span(across, index % across.count),
-            span(up, index / across.count),
-        );
-        (count > 0.0).then_some((Region { x, y }, count))
-    };
-    let cells = counts.into_iter().enumerate().filter_map(cell).collect();
+/// How many similar pairs lie in each cell of similarity and difference.
+pub struct Density {
+    x: Axis,
+    y: Axis,
+    cells: Vec<(Region, f64)>,
+}
 
+impl Density {
+    /// Counts the pairs.
+    pub async fn new(dataset: &Dataset, pairs: &SimilarPairs, runner: &impl Runner) -> Self {
+        let mut largest = 0.0;
+        pairs
+            .visit(runner, |pair| {
+                largest = dataset.difference(pair.a, pair.b).max(largest)
+            })
+            .await;
+        let y = Axis::from_zero(difference_label(dataset), [largest]);
+        let low = pairs.threshold().min(0.95);
+        let across = Bins {
+            low,
+            high: 1.0,
+            count: DENSITY_CELLS[0],
+        };
+        let up = Bins {
+            low: 0.0,
+            high: y.range[1],
+            count: DENSITY_CELLS[1],
+        };
+        let mut counts = vec![0.0; across.count * up.count];
+        let count = |pair: Pair| {
+            let row = up.index(dataset.difference(pair.a, pair.b));
+            counts[row * across.count + across.index(pair.similarity)] += 1.0;
+        };
+        pairs.visit(runner, count).await;
+        let cell = |(index, count): (usize, f64)| {
+            let span = |bins: Bins, bin: usize| [bin, bin + 1].map(|edge| bins.edge(edge as f64));
+            let (x, y) = (
+                span(across, index % across.count),
+                span(up, index / across.count),
+            );
+            (count > 0.0).then_some((Region { x, y }, count))
+        };
+        let cells = counts.into_iter().enumerate().filter_map(cell).collect();
+        Self {
+            x: Axis::around(SIMILARITY, [low, 1.0]),
+            y,
+            cells,
+        }
+    }
+}
+
+/// All similar pairs as a density, and the cliffs over them (figure 2, a to c).
+pub fn landscape(dataset: &Dataset, density: &Density, graph: &CliffGraph) -> Figure {
     let (mut layers, thinned) = Plane::Difference.dots(dataset, graph);
     layers.insert(
         0,
-        Layer::new("All similar pairs", Ink::Muted, Marks::Density(cells)),
+        Layer::new(
+            "All similar pairs",
+            Ink::Muted,
+            Marks::Density(density.cells.clone()),
+        ),
     );
     Figure {
         title: "Similarity against difference".into(),
@@ -81,8 +108,8 @@ pub fn landscape(dataset: &Dataset, pairs: &SimilarPairs, graph: &CliffGraph) ->
             "Most similar pairs differ little; cliffs fill the upper right. Stronger shading means \
              more pairs, on a log scale. Paper, figure 2a.{thinned}"
         ),
-        x: Axis::around(SIMILARITY, [low, 1.0]),
-        y,
+        x: density.x.clone(),
+        y: density.y.clone(),
         layers,
     }
 }

@@ -17,7 +17,7 @@ fn figures(target: &str, values: [f64; 4]) -> Vec<Figure> {
             Settings::default(),
         );
         let structures = Structures::read(&table, &settings.structures, &Serial).await?;
-        let dataset = Dataset::new(&structures, &settings.labels)?;
+        let dataset = Dataset::new(&structures, &settings.labels, &Serial).await?;
         let pairs = SimilarPairs::search(&dataset, 1.0, &Serial).await?;
         let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
         let split = Optimum::new(&dataset, &graph, &settings.split, &Serial)
@@ -25,7 +25,11 @@ fn figures(target: &str, values: [f64; 4]) -> Vec<Figure> {
             .split(&graph);
         let diagnostics = SplitDiagnostics::new(&dataset, &pairs, &split, &Serial).await?;
         Result::Ok(vec![
-            cliffs::landscape(&dataset, &pairs, &graph),
+            cliffs::landscape(
+                &dataset,
+                &cliffs::Density::new(&dataset, &pairs, &Serial).await,
+                &graph,
+            ),
             cliffs::endpoints(&dataset, &graph),
             cliffs::quartile_layout(&dataset, &graph, &graph.summary(&dataset, &pairs)),
             labels::histogram(&dataset),

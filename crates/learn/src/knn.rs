@@ -103,7 +103,7 @@ mod tests {
                 Settings::default(),
             );
             let structures = Structures::read(&table, &settings.structures, &Serial).await?;
-            let dataset = Dataset::new(&structures, &settings.labels)?;
+            let dataset = Dataset::new(&structures, &settings.labels, &Serial).await?;
             let pairs = SimilarPairs::search(&dataset, 0.5, &Serial).await?;
             let mut sets = vec![Set::Train; dataset.molecules.len() - 1];
             sets.push(Set::Test);

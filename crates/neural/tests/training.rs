@@ -68,7 +68,7 @@ fn task(table: &str, setup: &Setup) -> Task {
             &Serial,
         )
         .await?;
-        let dataset = Dataset::new(&structures, &settings.labels)?;
+        let dataset = Dataset::new(&structures, &settings.labels, &Serial).await?;
         let pairs = SimilarPairs::search(&dataset, settings.cliffs.threshold, &Serial).await?;
         let graph = CliffGraph::new(&dataset, &pairs, &settings.cliffs, &Serial).await?;
         let features =

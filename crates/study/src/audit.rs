@@ -96,6 +96,8 @@ impl Pipeline {
             (self.cliffs(runner).await?, self.chosen(runner).await?);
         let (summary, (split, _)) = (&all[0].summary, &all[0].scored);
         let (field, imports) = (self.field(runner).await?, self.imports(runner).await?);
+        // The report draws it.
+        self.density(runner).await?;
         let leakage = Leakage::new(&dataset, &field.profiles, split, runner);
         let leakage = *self.stage(|r| &mut r.leakage, leakage).await?;
         let results = self.results();

@@ -10,6 +10,7 @@ use cliffscope_core::{
     Optimum, Result, Runner, Settings, Shapes, SimilarPairs, Split, SplitDiagnostics, SplitFile,
     Structures,
 };
+use cliffscope_figures::cliffs::Density;
 use cliffscope_learn::Bulk;
 
 use crate::evaluation::Bench;
@@ -49,6 +50,7 @@ pub struct Results {
     /// The pairs at the lowest threshold searched, of which any higher one's are a part.
     widest_pairs: Option<Rc<SimilarPairs>>,
     pub(crate) pairs: Option<Rc<SimilarPairs>>,
+    pub(crate) density: Option<Rc<Density>>,
     pub(crate) graph: Option<Rc<CliffGraph>>,
     pub(crate) optimum: Option<Rc<Optimum>>,
     /// The split in use, and then the one that it is held against, if that can be made.
@@ -111,7 +113,7 @@ impl Pipeline {
             };
         }
         if old.cliffs.threshold != settings.cliffs.threshold {
-            results.pairs = None;
+            (results.pairs, results.density) = (None, None);
         }
         if old.methods.cluster_threshold != settings.methods.cluster_threshold {
             results.clusters = None;
@@ -175,7 +177,7 @@ impl Pipeline {
             };
             let joins = self.stage(|r| &mut r.joins, joins).await?;
             let assignment = assignment(&sources, (&structures, &joins), &settings, runner).await?;
-            let read = async { Dataset::assigned(&structures, &settings.labels, assignment) };
+            let read = Dataset::assigned(&structures, &settings.labels, assignment, runner);
             runner.named("Reading values", read).await
         };
         self.stage(|r| &mut r.dataset, make).await

@@ -1,6 +1,9 @@
 //! The views of Data and Cliffs.
 
+use std::rc::Rc;
+
 use cliffscope_core::{CliffSummary, DataSummary, Named, Result, Runner, SplitMethod, suspects};
+use cliffscope_figures::cliffs::Density;
 use cliffscope_figures::{Figure, cliffs, labels};
 use serde::{Deserialize, Serialize};
 
@@ -51,13 +54,17 @@ impl Pipeline {
         })
     }
 
+    pub(crate) async fn density(&self, runner: &impl Runner) -> Result<Rc<Density>> {
+        let (dataset, pairs) = (self.dataset(runner).await?, self.pairs(runner).await?);
+        let count = async { Ok(Density::new(&dataset, &pairs, runner).await) };
+        self.stage(|r| &mut r.density, count).await
+    }
+
     /// The view of Cliffs.
     pub async fn cliff_view(&self, runner: &impl Runner) -> Result<CliffView> {
         let (dataset, pairs, graph) = &self.cliffs(runner).await?;
         let summary = graph.summary(dataset, pairs);
-        runner.pause().await;
-        let landscape = cliffs::landscape(dataset, pairs, graph);
-        runner.pause().await;
+        let landscape = cliffs::landscape(dataset, &*self.density(runner).await?, graph);
         Ok(CliffView {
             suspects: suspects(dataset, pairs, graph).len(),
             salt_effects: graph.salt_effects.len(),

@@ -22,7 +22,7 @@ use pollster::block_on;
 fn read_with(text: impl AsRef<[u8]>, settings: &Settings) -> Result<Dataset> {
     let table = block_on(Table::read(text.as_ref(), &Serial))?.into();
     let structures = block_on(Structures::read(&table, &settings.structures, &Serial))?;
-    Dataset::new(&structures, &settings.labels)
+    block_on(Dataset::new(&structures, &settings.labels, &Serial))
 }
 
 fn read(text: impl AsRef<[u8]>) -> Result<Dataset> {

@@ -48,7 +48,12 @@ impl Pipeline {
         let (dataset, pairs, graph) = &self.cliffs(runner).await?;
         match lesson {
             Lesson::Similarity(smiles) => pairs::similarity(smiles),
-            Lesson::Pair(share) => Ok(pairs::ranked(dataset, pairs, graph, share)),
+            Lesson::Pair(share) => Ok(pairs::ranked(
+                dataset,
+                (pairs, &*self.density(runner).await?),
+                graph,
+                share,
+            )),
             Lesson::Puzzle => puzzle::puzzle(dataset, graph, runner).await,
             Lesson::Noise(most) => noise::noise(dataset, pairs, graph, most, runner).await,
             Lesson::Memory(share) => {

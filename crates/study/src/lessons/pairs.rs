@@ -58,7 +58,7 @@ pub(super) fn similarity(smiles: [String; 2]) -> Result<Outcome> {
 
 pub(super) fn ranked(
     dataset: &Dataset,
-    pairs: &SimilarPairs,
+    (pairs, density): (&SimilarPairs, &cliffs::Density),
     graph: &CliffGraph,
     share: f64,
 ) -> Outcome {
@@ -77,7 +77,7 @@ pub(super) fn ranked(
         || Evidence::pair(dataset, [pair.a, pair.b], Some(pair.similarity)),
         |own| Evidence::edge(dataset, own),
     );
-    let mut figure = cliffs::landscape(dataset, pairs, graph);
+    let mut figure = cliffs::landscape(dataset, density, graph);
     figure.caption =
         "Each similar pair is in the shading, and cliffs are dots. The ring is the pair on show."
             .into();

@@ -73,7 +73,7 @@ pub fn report(results: &Results) -> Result<String> {
                 (notes(&splits.notes()))
                 .figures {
                     @for own in [&shown.labels, &shown.support, &shown.graph] { (figure(own, "")?) }
-                    (figure(&cliffs::landscape(dataset, pairs, graph), "")?)
+                    (figure(&cliffs::landscape(dataset, ready(&results.density)?, graph), "")?)
                 }
                 (table(&audit.measures))
                 h2 { "The molecules behind the findings" }
