@@ -1,6 +1,6 @@
 //! What the page asks of the pipeline: the views of its steps, and answers to its questions.
 
-use cliffscope_core::{Error, Result, Serial, export};
+use cliffscope_core::{Error, Result, Runner, Serial, export};
 use cliffscope_study::{Export, Pipeline, Results, Step, stored};
 use gloo_timers::future::TimeoutFuture;
 
@@ -66,7 +66,9 @@ async fn tasks(
     let mut packed = Vec::new();
     for (setup, place) in &order.tasks {
         let (digest, task) = pipeline.task(setup, *place, runner).await?;
+        runner.pause().await;
         let bytes = Parcel::new(postcard::to_vec(&task).map_err(Error::internal)?);
+        runner.pause().await;
         let sets = export::chemprop_splits(
             &*pipeline.dataset(runner).await?,
             &pipeline.split_at(*place, runner).await?,

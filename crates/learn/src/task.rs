@@ -80,6 +80,8 @@ impl Task {
             group: groups[molecule as usize].unwrap_or(0),
         };
         let stride = pairs.within(&train).count().div_ceil(MAX_PAIRS).max(1);
+        let library = Library::new(dataset, graph, &train, settings);
+        runner.pause().await;
         let shapeless = dataset
             .all()
             .zip(features)
@@ -104,7 +106,7 @@ impl Task {
                 .map(|own| own.0)
                 .collect(),
             pairs: pairs.within(&train).step_by(stride).collect(),
-            library: Library::new(dataset, graph, &train, settings),
+            library,
             train: train.iter().map(example).collect(),
             val: val.iter().map(example).collect(),
             test: test

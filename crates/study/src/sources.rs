@@ -111,11 +111,14 @@ impl Sources {
                 )));
             }
         };
-        let describe =
-            |(file, role): (&File, Role)| (file.name.clone(), role, stored::checksum(&file.bytes));
+        let mut described = Vec::new();
+        for (file, role) in files.iter().zip(roles) {
+            let checksum = stored::long_checksum(&file.bytes, runner).await;
+            described.push((file.name.clone(), role, checksum));
+        }
         Ok(Self {
             table,
-            files: files.iter().zip(roles).map(describe).collect(),
+            files: described,
             split: splits.pop(),
             predictions,
         })

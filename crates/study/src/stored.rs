@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Write};
 use std::sync::Arc;
 
 use cliffscope_core::text::{megabytes, quoted};
-use cliffscope_core::{Error, Result, Role, Settings, Shapes};
+use cliffscope_core::{Error, Result, Role, Runner, Settings, Shapes};
 use cliffscope_learn::{Run, SavedModel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -84,10 +84,21 @@ pub struct ModelCard {
 
 /// SHA-256, in hexadecimal.
 pub fn checksum(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hexadecimal(&Sha256::digest(bytes))
+}
+
+/// As [`checksum`], with pauses.
+pub(crate) async fn long_checksum(bytes: &[u8], runner: &impl Runner) -> String {
+    let mut hasher = Sha256::new();
+    for part in bytes.chunks(1 << 20) {
+        hasher.update(part);
+        runner.pause().await;
+    }
+    hexadecimal(&hasher.finalize())
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Basis {

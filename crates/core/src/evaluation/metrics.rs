@@ -13,6 +13,8 @@ use crate::{GROUPS, Job, JobKind, Result, Runner, stats};
 
 const RESAMPLES: usize = 2000;
 const RESAMPLES_PER_PART: usize = 50;
+/// So many molecules and pairs, over all runs, are resampled within a moment.
+const BRIEF: usize = 20_000;
 
 /// Declares [`Metrics`]. Each line is a field, a column of the table Overall and a field of the JSON.
 macro_rules! metrics {
@@ -224,6 +226,10 @@ impl Job for BootstrapJob {
 
     fn parts(&self) -> usize {
         RESAMPLES / RESAMPLES_PER_PART
+    }
+
+    fn is_brief(&self) -> bool {
+        (self.test.molecules.len() + self.test.similar.len()) * self.runs.len() <= BRIEF
     }
 
     fn run(&self, part: usize) -> Self::Output {

@@ -58,6 +58,7 @@ impl Table {
     /// Reads a file's bytes. Text is UTF-8, or UTF-16 with a byte-order mark.
     pub async fn read(bytes: &[u8], runner: &impl Runner) -> Result<Self> {
         let (text, note) = unpack(bytes)?;
+        runner.pause().await;
         let mut table = match sdf::is_sdf(&text) {
             true => sdf::read(&text, runner).await?,
             false => Self::from_text(&text)?,

@@ -23,9 +23,13 @@ pub(super) async fn read(text: &str, runner: &impl Runner) -> Result<Table> {
         _ => record.split_once('\n').map_or("", |own| own.1).into(),
     };
     let records = text.split("\n$$$$").enumerate().map(after_rule);
-    let job = SdfJob {
-        records: records.filter(|own| !own.trim().is_empty()).collect(),
+    let mut job = SdfJob {
+        records: Vec::new(),
     };
+    for record in records.filter(|own| !own.trim().is_empty()) {
+        job.records.push(record);
+        runner.pause().await;
+    }
     if job.records.len() > MAX_ROWS {
         return Err(Error::too_large("rows", MAX_ROWS));
     }
