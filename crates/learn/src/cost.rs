@@ -5,7 +5,7 @@ use cliffscope_core::text::{duration, megabytes};
 use cliffscope_core::{Dataset, Lattice, stats};
 use serde::{Deserialize, Serialize};
 
-use crate::{Extra, HEADS, Model, Plan, Recipe, Setup, best};
+use crate::{Extra, HEADS, Model, Plan, Recipe, Setup, best, gp};
 
 /// So many molecules, evenly spaced, stand for a table.
 const SAMPLE: usize = 200;
@@ -109,11 +109,7 @@ impl Bulk {
             2.0 * setup.loss.pair_share
         };
         let held = n * (2000.0 + 60.0 * self.atoms);
-        let exact = n.min(6000.0);
-        let process = Cost {
-            seconds: 1.0 * (n / 1200.0).min(1.0).powi(3) + 2e-11 * n * exact * exact,
-            bytes: 10.0 * exact * exact,
-        };
+        let process = gp::cost(train);
         let own = match setup.model {
             Model::Best => {
                 let each = self.network(&best::network_setup(train), n, 1.5).seconds;

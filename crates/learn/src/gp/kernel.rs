@@ -41,29 +41,100 @@ impl<'a> Basis<'a> {
         }
     }
 
-    /// A column for each of `others`: `mix` of Σmin/Σmax on Morgan counts, and the rest of
-    /// exp(−½ mean squared difference) on standardised descriptors.
+    /// A column for each of `others`.
     pub fn kernel(&self, others: &[&Features], mix: f64) -> Mat<f64> {
+        let mut kernel = Mat::zeros(self.sizes.len(), others.len());
+        self.compare(others, self.sizes.len(), |column, similarities| {
+            for (entry, own) in kernel.col_as_slice_mut(column).iter_mut().zip(similarities) {
+                *entry = own.mixed(mix);
+            }
+        });
+        kernel
+    }
+
+    /// Hands on the similarities of each of `others` to the first `rows` molecules.
+    fn compare(
+        &self,
+        others: &[&Features],
+        rows: usize,
+        mut take: impl FnMut(usize, &[Similarity]),
+    ) {
         let descriptors = descriptors(others, self.scaler);
-        let mut kernel = self.descriptors.transpose() * &descriptors;
-        let mut shared = vec![0u32; self.sizes.len()];
+        let products = self.descriptors.subcols(0, rows).transpose() * &descriptors;
+        let (mut shared, mut similarities) = (vec![0u32; rows], Vec::new());
         for (column, other) in others.iter().enumerate() {
             shared.fill(0);
             for (environment, count) in &other.environments {
-                for &(holder, own) in self.holders.get(environment).into_iter().flatten() {
-                    shared[holder as usize] += own.min(*count);
+                for &(holder, own) in self.holders.get(environment).map_or(&[][..], |own| own) {
+                    let Some(shared) = shared.get_mut(holder as usize) else {
+                        break;
+                    };
+                    *shared += own.min(*count);
                 }
             }
             let (size, squared_length) = (size(other), descriptors.col(column).squared_norm_l2());
-            for (row, entry) in kernel.col_as_slice_mut(column).iter_mut().enumerate() {
-                let tanimoto = f64::from(shared[row])
-                    / f64::from((self.sizes[row] + size - shared[row]).max(1));
-                let distance = self.squared_lengths[row] + squared_length - 2.0 * *entry;
-                *entry =
-                    mix * tanimoto + (1.0 - mix) * (-0.5 * distance / DESCRIPTORS as f64).exp();
-            }
+            let similarity = |(row, product): (usize, &f64)| {
+                let distance = self.squared_lengths[row] + squared_length - 2.0 * product;
+                Similarity {
+                    tanimoto: f64::from(shared[row])
+                        / f64::from((self.sizes[row] + size - shared[row]).max(1)),
+                    radial: (distance * (-0.5 / DESCRIPTORS as f64)).exp(),
+                }
+            };
+            similarities.clear();
+            similarities.extend(
+                products
+                    .col_as_slice(column)
+                    .iter()
+                    .enumerate()
+                    .map(similarity),
+            );
+            take(column, &similarities);
         }
-        kernel
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Similarity {
+    /// Σmin/Σmax on Morgan counts.
+    tanimoto: f64,
+    /// exp(−½ mean squared difference) on standardised descriptors.
+    radial: f64,
+}
+
+impl Similarity {
+    pub fn mixed(self, mix: f64) -> f64 {
+        mix * self.tanimoto + (1.0 - mix) * self.radial
+    }
+}
+
+/// Something for each pair of molecules: half of a symmetric matrix, column by column.
+pub(super) struct Triangle<T>(Vec<T>);
+
+impl<T: Copy> Triangle<T> {
+    pub fn new(molecules: &[&Features], scaler: &Scaler, entry: impl Fn(Similarity) -> T) -> Self {
+        const STRIP: usize = 64;
+        let (basis, n) = (Basis::new(molecules, scaler), molecules.len());
+        let mut entries = Vec::with_capacity(n * (n + 1) / 2);
+        for (start, strip) in (0..).step_by(STRIP).zip(molecules.chunks(STRIP)) {
+            basis.compare(strip, start + strip.len(), |column, similarities| {
+                entries.extend(
+                    similarities[..=start + column]
+                        .iter()
+                        .map(|&own| entry(own)),
+                );
+            });
+        }
+        Self(entries)
+    }
+
+    /// Down to the diagonal.
+    pub fn column(&self, j: usize) -> &[T] {
+        &self.0[j * (j + 1) / 2..][..=j]
+    }
+
+    pub fn at(&self, i: usize, j: usize) -> T {
+        self.column(i.max(j))[i.min(j)]
     }
 }
 

@@ -1,5 +1,6 @@
 //! A Gaussian process on Morgan counts and descriptors, tuned by its leave-one-out error.
 
+mod exact;
 mod kernel;
 
 use std::collections::btree_map::{BTreeMap, Entry};
@@ -10,18 +11,21 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, Mat, Par};
+use faer::traits::RealField;
+use faer::{Accum, Col, Mat, Par};
 use rand::seq::SliceRandom;
 
-use crate::{Fit, Plan, Scaler, Task, Weights};
-use kernel::Basis;
+use crate::{Cost, Fit, Plan, Scaler, Task, Weights};
+use kernel::{Basis, Similarity, Triangle};
 
 /// The shares of the fingerprint kernel, and the noise variances, that are tried.
 const MIXES: [f64; 6] = [0.03, 0.1, 0.25, 0.5, 0.75, 0.9];
 const NOISES: [f64; 7] = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0];
+/// No weight takes a molecule's noise below this, where rounding the kernel would matter.
+const LEAST_NOISE: f64 = 1e-4;
 /// The most molecules that are tuned on, and that are solved for exactly.
 const TUNED_ON: usize = 1200;
-const EXACT: usize = 6000;
+const EXACT: usize = 10_000;
 /// Past that, so many molecules span the function: the subset-of-regressors approximation.
 const REGRESSORS: usize = 4000;
 /// Stereoisomers have equal features, and would make the regressors' kernel singular.
@@ -36,6 +40,19 @@ struct Sample<'a> {
     labels: &'a [f64],
     weights: &'a [f64],
     scaler: &'a Scaler,
+}
+
+/// The cost of a fit to so many molecules.
+pub(crate) fn cost(molecules: usize) -> Cost {
+    let (n, regressors) = (molecules as f64, REGRESSORS as f64);
+    let (seconds, bytes) = match molecules <= EXACT {
+        true => (4e-8 * n * n, 3.0 * n * n),
+        false => (3.6e-11 * n * regressors.powi(2), 14.0 * regressors.powi(2)),
+    };
+    Cost {
+        seconds: seconds + 0.3 * (n / TUNED_ON as f64).min(1.0).powi(3),
+        bytes,
+    }
 }
 
 pub(crate) fn fit(
@@ -72,7 +89,7 @@ pub(crate) fn fit(
         })?
     };
     let mut coefficients = vec![0.0; order.len()];
-    for (&position, &coefficient) in order.iter().zip(solution.col_as_slice(0)) {
+    for (&position, &coefficient) in order.iter().zip(solution.iter()) {
         coefficients[position] = coefficient as f32;
     }
     let mut weights = Weights::default();
@@ -102,9 +119,8 @@ pub(crate) fn predict(
         .unzip();
     let basis = Basis::new(&known, scaler);
     let block = |new| {
-        (basis.kernel(new, mix).transpose() * column(&coefficients))
-            .col_as_slice(0)
-            .to_vec()
+        let values = basis.kernel(new, mix).transpose() * column(&coefficients);
+        Vec::from_iter(values.iter().copied())
     };
     Ok(new.chunks(BLOCK).flat_map(block).collect())
 }
@@ -122,8 +138,7 @@ impl Sample<'_> {
 
     /// Walks downhill on the grid of mixes and noises, from its middle.
     fn tune(self, report: &mut dyn FnMut(f64)) -> Result<(f64, f64)> {
-        let basis = Basis::new(self.molecules, self.scaler);
-        let [radial, tanimoto] = [0.0, 1.0].map(|mix| basis.kernel(self.molecules, mix));
+        let pairs = Triangle::new(self.molecules, self.scaler, |own| own);
         let (mut errors, mut best) = (BTreeMap::new(), [MIXES.len() / 2, NOISES.len() / 2]);
         loop {
             let [m, n] = best;
@@ -134,14 +149,12 @@ impl Sample<'_> {
                 [m.wrapping_sub(1), n],
                 [m + 1, n],
             ] {
-                let (Some(mix), Some(&noise)) = (MIXES.get(point[0]), NOISES.get(point[1])) else {
+                let (Some(&mix), Some(&noise)) = (MIXES.get(point[0]), NOISES.get(point[1])) else {
                     continue;
                 };
                 let tried = errors.len() as i32;
                 if let Entry::Vacant(entry) = errors.entry(point) {
-                    let mixed = |i, j| mix * tanimoto[(i, j)] + (1.0 - mix) * radial[(i, j)];
-                    let kernel = Mat::from_fn(radial.nrows(), radial.ncols(), mixed);
-                    entry.insert(self.leave_one_out(kernel, noise)?);
+                    entry.insert(self.leave_one_out(&pairs, mix, noise)?);
                     report(1.0 - 0.85f64.powi(tried + 1));
                 }
                 if errors[&point] < errors[&best] {
@@ -156,28 +169,39 @@ impl Sample<'_> {
     }
 
     /// The weighted sum of the squared errors of predicting each molecule from all the others.
-    fn leave_one_out(self, kernel: Mat<f64>, noise: f64) -> Result<f64> {
-        let lower = self.factor(kernel, noise)?;
-        let mut inverse = Mat::zeros(lower.nrows(), lower.ncols());
+    /// Single precision is enough to rank the trials, and twice as fast.
+    fn leave_one_out(self, pairs: &Triangle<Similarity>, mix: f64, noise: f64) -> Result<f64> {
+        let (n, noises) = (self.labels.len(), self.noises(noise));
+        // Transposed, so that each column is written in one run.
+        let mut kernel = Mat::<f32>::zeros(n, n);
+        for (j, noise) in noises.into_iter().enumerate() {
+            let entries = kernel.col_as_slice_mut(j);
+            for (entry, pair) in entries.iter_mut().zip(pairs.column(j)) {
+                *entry = pair.mixed(mix) as f32;
+            }
+            entries[j] += noise as f32;
+        }
+        let (lower, mut inverse) = (cholesky(kernel.transpose().to_owned())?, Mat::zeros(n, n));
         invert_lower_triangular(inverse.as_mut(), lower.as_ref(), Par::Seq);
-        let solution = solve(&lower, column(self.labels));
-        let error = |i: usize| solution[(i, 0)] / inverse.col(i).squared_norm_l2();
+        let solution = solve(&lower, Col::from_fn(n, |i| self.labels[i] as f32));
+        let error = |i: usize| f64::from(solution[i] / inverse.col(i).squared_norm_l2());
         Ok((self.weights.iter().enumerate())
             .map(|(i, weight)| weight * error(i).powi(2))
             .sum())
     }
 
-    /// The Cholesky factor of the kernel with each molecule's noise, which its weight divides.
-    fn factor(self, mut kernel: Mat<f64>, noise: f64) -> Result<Mat<f64>> {
-        for (i, weight) in self.weights.iter().enumerate() {
-            kernel[(i, i)] += noise / weight;
-        }
-        cholesky(kernel)
+    /// A molecule's weight divides its noise.
+    fn noises(self, noise: f64) -> Vec<f64> {
+        Vec::from_iter(
+            self.weights
+                .iter()
+                .map(|own| (noise / own).max(LEAST_NOISE)),
+        )
     }
 
-    fn solve(self, mix: f64, noise: f64) -> Result<Mat<f64>> {
-        let kernel = Basis::new(self.molecules, self.scaler).kernel(self.molecules, mix);
-        Ok(solve(&self.factor(kernel, noise)?, column(self.labels)))
+    fn solve(self, mix: f64, noise: f64) -> Result<Col<f64>> {
+        let kernel = Triangle::new(self.molecules, self.scaler, |own| own.mixed(mix) as f32);
+        exact::solve(&kernel, &self.noises(noise), self.labels)
     }
 
     /// The coefficients of the first `regressors` molecules that best explain all the labels.
@@ -187,17 +211,15 @@ impl Sample<'_> {
         mix: f64,
         noise: f64,
         report: &mut dyn FnMut(f64),
-    ) -> Result<Mat<f64>> {
+    ) -> Result<Col<f64>> {
+        let noises = self.noises(noise);
         let regressors = self.first(regressors).molecules;
         let basis = Basis::new(regressors, self.scaler);
-        let (mut normal, mut right) = (
-            basis.kernel(regressors, mix),
-            Mat::zeros(regressors.len(), 1),
-        );
+        let (mut normal, mut right) = (basis.kernel(regressors, mix), Col::zeros(regressors.len()));
         (0..regressors.len()).for_each(|i| normal[(i, i)] += JITTER);
         for (start, molecules) in (0..).step_by(BLOCK).zip(self.molecules.chunks(BLOCK)) {
             let block = basis.kernel(molecules, mix);
-            let precise = |i, j| block[(i, j)] * self.weights[start + j] / noise;
+            let precise = |i, j| block[(i, j)] / noises[start + j];
             let weighted = Mat::from_fn(block.nrows(), block.ncols(), precise);
             let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
             matmul(
@@ -218,13 +240,13 @@ impl Sample<'_> {
     }
 }
 
-fn column(values: &[f64]) -> Mat<f64> {
-    Mat::from_fn(values.len(), 1, |i, _| values[i])
+fn column(values: &[f64]) -> Col<f64> {
+    Col::from_fn(values.len(), |i| values[i])
 }
 
 /// In place: a second copy of the matrix would not fit a small device. Only the lower half counts.
-fn cholesky(mut matrix: Mat<f64>) -> Result<Mat<f64>> {
-    let scratch = cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default());
+fn cholesky<T: RealField>(mut matrix: Mat<T>) -> Result<Mat<T>> {
+    let scratch = cholesky_in_place_scratch::<T>(matrix.nrows(), Par::Seq, Default::default());
     let mut scratch = MemBuffer::new(scratch);
     let stack = MemStack::new(&mut scratch);
     cholesky_in_place(
@@ -238,7 +260,7 @@ fn cholesky(mut matrix: Mat<f64>) -> Result<Mat<f64>> {
     Ok(matrix)
 }
 
-fn solve(lower: &Mat<f64>, mut right: Mat<f64>) -> Mat<f64> {
+fn solve<T: RealField>(lower: &Mat<T>, mut right: Col<T>) -> Col<T> {
     lower.solve_lower_triangular_in_place(&mut right);
     lower
         .transpose()

@@ -1,6 +1,8 @@
 //! The Gaussian process against brute force.
 
 use cliffscope_core::Serial;
+use faer::linalg::solvers::DenseSolveCore;
+use rand::RngExt;
 
 use super::*;
 use crate::{Example, Model};
@@ -11,6 +13,10 @@ const WEIGHTS: [f64; 10] = [1.0, 1.0, 3.0, 1.0, 1.5, 1.0, 1.0, 2.0, 1.0, 1.0];
 
 fn with_sample(check: impl Fn(Sample)) {
     let smiles = SMILES.split(' ').map(Into::into).collect();
+    with_molecules(smiles, &LABELS, &WEIGHTS, check);
+}
+
+fn with_molecules(smiles: Vec<String>, labels: &[f64], weights: &[f64], check: impl Fn(Sample)) {
     let features = pollster::block_on(Features::compute(
         (smiles, &[]),
         Model::Gp.about().reads,
@@ -31,13 +37,13 @@ fn with_sample(check: impl Fn(Sample)) {
         .collect();
     check(Sample {
         molecules: &Vec::from_iter(examples.iter().map(|own| &own.features)),
-        labels: &LABELS,
-        weights: &WEIGHTS,
+        labels,
+        weights,
         scaler: &Scaler::new(&examples),
     });
 }
 
-fn fitted(sample: Sample, coefficients: Mat<f64>, at: &[&Features]) -> Mat<f64> {
+fn fitted(sample: Sample, coefficients: Col<f64>, at: &[&Features]) -> Col<f64> {
     Basis::new(sample.molecules, sample.scaler)
         .kernel(at, 0.5)
         .transpose()
@@ -93,11 +99,41 @@ fn the_leave_one_out_error_equals_that_of_leaving_each_out() {
                 rest.solve(0.5, 0.1).unwrap(),
                 &sample.molecules[i..=i],
             );
-            WEIGHTS[i] * (predicted[(0, 0)] - LABELS[i]).powi(2)
+            WEIGHTS[i] * (predicted[0] - LABELS[i]).powi(2)
         };
-        let kernel = Basis::new(sample.molecules, sample.scaler).kernel(sample.molecules, 0.5);
-        let quick = sample.leave_one_out(kernel, 0.1).unwrap();
-        assert!((quick - (0..10).map(error).sum::<f64>()).abs() < 1e-9);
+        let pairs = Triangle::new(sample.molecules, sample.scaler, |own| own);
+        let quick = sample.leave_one_out(&pairs, 0.5, 0.1).unwrap();
+        assert!((quick - (0..10).map(error).sum::<f64>()).abs() < 1e-4);
+    });
+}
+
+/// Close analogues, twins with unequal labels and the largest weights make the hardest equations.
+#[test]
+fn single_precision_and_conjugate_gradients_agree_with_a_direct_solution() {
+    let mut rng = stats::generator(0, "test");
+    let ends = ["O", "N", "Cl", "c1ccccc1", "C(=O)O"];
+    let chain = |own: usize| format!("{}{}", "C".repeat(1 + own / 5 % 30), ends[own % 5]);
+    let labels = Vec::from_iter((0..200).map(|_| rng.random_range(-1.0..1.0)));
+    let weights = Vec::from_iter((0..200).map(|own| [1.0, 1.0, 1001.0][own % 3]));
+    with_molecules((0..200).map(chain).collect(), &labels, &weights, |sample| {
+        let pairs = Triangle::new(sample.molecules, sample.scaler, |own| own);
+        for (mix, noise) in [
+            (MIXES[0], NOISES[0]),
+            (MIXES[5], NOISES[0]),
+            (MIXES[0], NOISES[6]),
+        ] {
+            let kernel = Basis::new(sample.molecules, sample.scaler).kernel(sample.molecules, mix);
+            let noisy = &kernel
+                + column(&sample.noises(noise)).as_diagonal() * Mat::<f64>::identity(200, 200);
+            let inverse = noisy.partial_piv_lu().inverse();
+            let direct = &inverse * column(&labels);
+            let gap = (kernel * (sample.solve(mix, noise).unwrap() - &direct)).norm_max();
+            assert!(gap < 1e-3, "{mix}, {noise}: {gap}");
+            let error = |i: usize| weights[i] * (direct[i] / inverse[(i, i)]).powi(2);
+            let ratio = sample.leave_one_out(&pairs, mix, noise).unwrap()
+                / (0..200).map(error).sum::<f64>();
+            assert!((ratio - 1.0).abs() < 1e-3, "{mix}, {noise}: {ratio}");
+        }
     });
 }
 
@@ -107,8 +143,8 @@ fn a_weight_divides_its_molecules_noise() {
         let coefficients = sample.solve(0.5, 0.3).unwrap();
         let values = fitted(sample, coefficients.clone(), sample.molecules);
         for i in 0..10 {
-            let residual = LABELS[i] - values[(i, 0)];
-            assert!((residual - 0.3 / WEIGHTS[i] * coefficients[(i, 0)]).abs() < 1e-9);
+            let residual = LABELS[i] - values[i];
+            assert!((residual - 0.3 / WEIGHTS[i] * coefficients[i]).abs() < 1e-4);
         }
     });
 }
