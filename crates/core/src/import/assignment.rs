@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Join;
-use crate::table::{has_word, unpack};
+use crate::table::{decode, has_word};
 use crate::text::{count, counted, list, quoted};
 use crate::{Error, Result, Runner, Set, Skipped, Structures, Table};
 
@@ -51,7 +51,7 @@ impl SplitFile {
         let start = bytes
             .iter()
             .find(|byte| byte.is_ascii_graphic() && **byte != b'[');
-        let parse = || serde_json::from_str(&unpack(bytes)?.0).map_err(Error::damaged);
+        let parse = || serde_json::from_str(&decode(bytes)?).map_err(Error::damaged);
         (start == Some(&b'{')).then(|| parse().map(Self::Indices))
     }
 }

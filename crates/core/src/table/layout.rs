@@ -1,6 +1,7 @@
 //! Finding a table's separator, structure column and header, by what parses.
 
 use std::collections::BTreeSet;
+use std::io::SeekFrom;
 
 use cliffscope_chem::Molecule;
 
@@ -27,12 +28,18 @@ pub(super) fn find_structures(text: &str) -> Option<(u8, usize)> {
         .collect();
     let mut best = None;
     for separator in SEPARATORS {
+        // Each line is read alone, so that an open quote swallows no other. Building a reader takes
+        // longer than all else here, so one serves them all.
+        let mut reader = csv_reader(String::new(), separator);
         let split = |&line: &usize| {
-            let line = match separator {
+            *reader.get_mut().get_mut() = match separator {
                 b' ' => Vec::from_iter(lines[line].split_whitespace()).join(" "),
                 _ => lines[line].into(),
             };
-            csv_reader(&line, separator).into_records().next()?.ok()
+            reader
+                .seek_raw(SeekFrom::Start(0), csv::Position::new())
+                .ok()?;
+            reader.records().next()?.ok()
         };
         let records: Vec<csv::StringRecord> = sample.iter().filter_map(split).collect();
         for column in 0..records
@@ -198,7 +205,7 @@ pub(super) fn unique_names(written: &[&str]) -> Vec<String> {
 }
 
 fn is_structure(cell: &str) -> bool {
-    Molecule::parse(cell).is_ok()
+    Molecule::skim(cell).is_ok()
 }
 
 fn names_structures(cell: &str) -> bool {

@@ -22,7 +22,7 @@ use records::{Records, csv_reader};
 pub(crate) use date::read_dates;
 pub use filter::{Filter, Relation};
 pub(crate) use filter::{filter_rows, pooling_notes};
-pub(crate) use formats::text as unpack;
+pub(crate) use formats::decode;
 pub use number::DecimalMark;
 pub(crate) use number::{Numbers, is_number, read_numbers};
 pub(crate) use sdf::SdfJob;
@@ -57,11 +57,11 @@ pub struct Table {
 impl Table {
     /// Reads a file's bytes. Text is UTF-8, or UTF-16 with a byte-order mark.
     pub async fn read(bytes: &[u8], runner: &impl Runner) -> Result<Self> {
-        let (text, note) = unpack(bytes)?;
+        let (text, note) = formats::text(bytes, runner).await?;
         runner.pause().await;
         let mut table = match sdf::is_sdf(&text) {
             true => sdf::read(&text, runner).await?,
-            false => Self::from_text(&text)?,
+            false => Self::from_text(&text, runner).await?,
         };
         table.notes.extend(note);
         Ok(table)
@@ -87,13 +87,13 @@ impl Table {
         }
     }
 
-    fn from_text(text: &str) -> Result<Self> {
+    async fn from_text(text: &str, runner: &impl Runner) -> Result<Self> {
         let found = layout::find_structures(text);
         let separator = found.map_or_else(|| layout::find_separator(text), |found| found.0);
         let column = found.map(|found| found.1);
         let records = match separator {
-            b' ' => Records::read(&layout::words_as_cells(text), b'\t')?,
-            _ => Records::read(text, separator)?,
+            b' ' => Records::read(&layout::words_as_cells(text), b'\t', runner).await?,
+            _ => Records::read(text, separator, runner).await?,
         };
         let (header, below) = layout::find_header(&records, column);
         let is_tagged = |&record: &usize| layout::pubchem_tag(&records, record).is_some();

@@ -1,7 +1,9 @@
 //! The cells of a table, in one buffer.
 
+use std::io::Cursor;
+
 use super::{MAX_BYTES, MAX_ROWS};
-use crate::{Error, Result};
+use crate::{Error, Result, Runner};
 
 /// Every line of a file that is not blank, cut into cells.
 pub(super) struct Records {
@@ -25,7 +27,7 @@ impl Default for Records {
 }
 
 impl Records {
-    pub fn read(text: &str, separator: u8) -> Result<Self> {
+    pub async fn read(text: &str, separator: u8, runner: &impl Runner) -> Result<Self> {
         let mut records = Self::default();
         records.text.reserve(text.len());
         let mut reader = csv_reader(text, separator);
@@ -45,6 +47,9 @@ impl Records {
                 continue;
             }
             records.push(record.iter(), row)?;
+            if records.len() % 256 == 0 {
+                runner.pause().await;
+            }
         }
         Ok(records)
     }
@@ -87,10 +92,10 @@ impl Records {
     }
 }
 
-pub(super) fn csv_reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+pub(super) fn csv_reader<T: AsRef<[u8]>>(text: T, separator: u8) -> csv::Reader<Cursor<T>> {
     csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
-        .from_reader(text.as_bytes())
+        .from_reader(Cursor::new(text))
 }

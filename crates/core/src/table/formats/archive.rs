@@ -6,9 +6,9 @@ use zip::ZipArchive;
 
 use super::{Content, MAX_BYTES, too_large, unpack};
 use crate::text::{list, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, Runner};
 
-pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
+pub(super) async fn open(bytes: &[u8], runner: &impl Runner) -> Result<Option<Content>> {
     let Some(mut archive) = directory(bytes)? else {
         return Ok(None);
     };
@@ -16,7 +16,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
     let names = archive.file_names().flatten().map(String::from);
     match &Vec::from_iter(names.filter(is_content))[..] {
         [] => Err(Error::Empty),
-        [only] => unpack(archive.by_name(only).map_err(Error::damaged)?).map(Some),
+        [only] => unpack(archive.by_name(only).map_err(Error::damaged)?, runner).await,
         names => Err(Error::SeveralFiles {
             names: list(&Vec::from_iter(names.iter().map(|name| quoted(name)))),
         }),

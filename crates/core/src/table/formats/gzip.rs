@@ -3,11 +3,11 @@
 use flate2::read::MultiGzDecoder;
 
 use super::{Content, unpack};
-use crate::Result;
+use crate::{Result, Runner};
 
-pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
-    let is_gzip = bytes.starts_with(b"\x1f\x8b");
-    is_gzip
-        .then(|| unpack(MultiGzDecoder::new(bytes)))
-        .transpose()
+pub(super) async fn open(bytes: &[u8], runner: &impl Runner) -> Result<Option<Content>> {
+    match bytes.starts_with(b"\x1f\x8b") {
+        true => unpack(MultiGzDecoder::new(bytes), runner).await,
+        false => Ok(None),
+    }
 }

@@ -8,15 +8,10 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use super::{MAX_BYTES, Table};
-use crate::{Error, Result};
+use crate::{Error, Result, Runner};
 
-/// The first that takes a file opens it.
-const FORMATS: &[Open] = &[gzip::open, workbook::open, archive::open];
 /// An archive in an archive may hold itself.
 const MAX_DEPTH: usize = 3;
-
-/// Gives `None` for a file of another format.
-type Open = fn(&[u8]) -> Result<Option<Content>>;
 
 /// What a file holds.
 enum Content {
@@ -26,22 +21,36 @@ enum Content {
     Text(String, Option<String>),
 }
 
-/// The text in a file, with `\n` for line ends, and a note if it is not all of the file.
-pub(crate) fn text(bytes: &[u8]) -> Result<(String, Option<String>)> {
+/// Each format's `open` gives `None` for a file of another, and the first that takes it opens it.
+async fn open(bytes: &[u8], runner: &impl Runner) -> Result<Option<Content>> {
+    macro_rules! formats {
+        ($($format:ident),*) => {$(
+            if let Some(content) = $format::open(bytes, runner).await? {
+                return Ok(Some(content));
+            }
+        )*};
+    }
+    formats!(gzip, workbook, archive);
+    Ok(None)
+}
+
+/// The text in a file, and a note if it is not all of the file.
+pub(super) async fn text(bytes: &[u8], runner: &impl Runner) -> Result<(String, Option<String>)> {
     Table::check_size(bytes.len() as u64)?;
     let mut bytes = Cow::Borrowed(bytes);
     for _ in 0..MAX_DEPTH {
-        match FORMATS
-            .iter()
-            .find_map(|open| open(&bytes).transpose())
-            .transpose()?
-        {
+        match open(&bytes, runner).await? {
             Some(Content::File(inner)) => bytes = inner.into(),
             Some(Content::Text(text, note)) => return Ok((text, note)),
             None => break,
         }
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((decode(&bytes)?, None))
+}
+
+/// Plain text, with `\n` for line ends.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = match text.contains('\r') {
         true => text.replace("\r\n", "\n").replace('\r', "\n"),
         false => text.into_owned(),
@@ -53,17 +62,19 @@ pub(crate) fn text(bytes: &[u8]) -> Result<(String, Option<String>)> {
     if text.bytes().take(4096).filter(|&byte| byte == 0).count() > 1 {
         return Err(Error::NotText);
     }
-    Ok((text, None))
+    Ok(text)
 }
 
-fn unpack(packed: impl Read) -> Result<Content> {
+async fn unpack(mut packed: impl Read, runner: &impl Runner) -> Result<Option<Content>> {
     let mut bytes = Vec::new();
-    let mut limited = packed.take(MAX_BYTES as u64 + 1);
-    limited.read_to_end(&mut bytes).map_err(Error::damaged)?;
-    match bytes.len() > MAX_BYTES {
-        true => Err(too_large()),
-        false => Ok(Content::File(bytes)),
+    while bytes.len() <= MAX_BYTES {
+        let piece = packed.by_ref().take(1 << 20).read_to_end(&mut bytes);
+        if piece.map_err(Error::damaged)? == 0 {
+            return Ok(Some(Content::File(bytes)));
+        }
+        runner.pause().await;
     }
+    Err(too_large())
 }
 
 fn too_large() -> Error {

@@ -7,7 +7,7 @@ use calamine::{Data, DataType, Reader, Xlsx};
 use super::{Content, archive, too_large};
 use crate::table::{MAX_BYTES, MAX_ROWS, layout};
 use crate::text::{list, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, Runner};
 
 /// A sheet of a spreadsheet has no more.
 const MAX_COLUMNS: usize = 16_384;
@@ -15,7 +15,7 @@ const MAX_COLUMNS: usize = 16_384;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// The first sheet that holds structures, or else the first one, and a note if there are others.
-pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
+pub(super) async fn open(bytes: &[u8], runner: &impl Runner) -> Result<Option<Content>> {
     if archive::directory(bytes)?.is_none_or(|zip| zip.index_for_name("xl/workbook.xml").is_none())
     {
         return Ok(None);
@@ -23,7 +23,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(Error::damaged)?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
-        let text = sheet(&mut workbook, &name)?;
+        let text = sheet(&mut workbook, &name, runner).await?;
         sheets.extend((!text.trim().is_empty()).then(|| (quoted(&name), text)));
     }
     if sheets.is_empty() {
@@ -40,7 +40,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Option<Content>> {
 }
 
 /// Cell by cell: one stray cell in a far corner would make a whole range fill the memory.
-fn sheet(workbook: &mut Workbook, name: &str) -> Result<String> {
+async fn sheet(workbook: &mut Workbook<'_>, name: &str, runner: &impl Runner) -> Result<String> {
     let mut cells = match workbook.worksheet_cells_reader(name) {
         Err(calamine::XlsxError::NotAWorksheet(_)) => return Ok(String::new()),
         cells => cells.map_err(Error::damaged)?,
@@ -58,6 +58,7 @@ fn sheet(workbook: &mut Workbook, name: &str) -> Result<String> {
         if own_row > row {
             text += &"\n".repeat(own_row - row);
             (row, column) = (own_row, 0);
+            runner.pause().await;
         }
         text += &"\t".repeat(own_column - column);
         text += &format!("\"{}\"", content.replace('"', "\"\"").replace('\r', ""));
