@@ -55,6 +55,24 @@ export const rereading = (option, step, label) => ({
   },
 });
 
+/**
+ * Turns the first pages of the list of cliffs, and gives the pairs that were drawn.
+ * @param {Page} page
+ */
+async function browseCliffs(page) {
+  const [listing, smiles] = [page.locator(".listing"), /** @type {(string | null)[]} */ ([])];
+  const next = listing.getByRole("button", { name: "Next" });
+  for (let pages = 1; ; pages++) {
+    await listing.getByText(`${smiles.length / 2 + 1} to `).waitFor();
+    smiles.push(
+      ...(await listing.locator("[role=img]").evaluateAll((all) => all.map((own) => own.ariaLabel))),
+    );
+    if (pages === 10 || (await next.isDisabled())) break;
+    await next.click();
+  }
+  return smiles.flatMap((own, place) => (place % 2 ? [[smiles[place - 1], own]] : []));
+}
+
 /** @type {Journey} */
 export const splitting = {
   commands: (path) => [
@@ -78,12 +96,7 @@ export const splitting = {
     await download(page, "Save this study to a file");
     await press(page, "Close");
     await press(page, "Cliffs");
-    await page.locator(".listing svg").first().waitFor();
-    const smiles = await page
-      .locator(".listing [role=img]")
-      .evaluateAll((all) => all.map((own) => own.ariaLabel));
-    const pairs = smiles.flatMap((own, place) => (place % 2 ? [[smiles[place - 1], own]] : []));
-    writeFileSync(path("pairs.json"), JSON.stringify(pairs));
+    writeFileSync(path("pairs.json"), JSON.stringify(await browseCliffs(page)));
     await press(page, "Train");
     await page.locator("details").evaluateAll((all) => all.map((own) => own.setAttribute("open", "")));
     await page.getByLabel("Folds", { exact: true }).fill("5");

@@ -8,6 +8,7 @@ use cliffscope_core::{Error, Result};
 use futures::channel::mpsc;
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_file::Blob;
+use gloo_file::futures::read_as_bytes;
 use js_sys::{Array, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -31,8 +32,16 @@ impl Parcel {
     }
 
     pub async fn bytes(&self) -> Result<Vec<u8>> {
-        let bytes = gloo_file::futures::read_as_bytes(&self.0).await;
-        bytes.map_err(|error| Error::Device(format!("A file cannot be read: {error}.")))
+        // In slices, or a large file would be in memory twice.
+        const SLICE: u64 = 1 << 22;
+        let unreadable = |error| Error::Device(format!("A file cannot be read: {error}."));
+        let size = self.0.size();
+        let mut bytes = Vec::with_capacity(size as usize);
+        for start in (0..size.max(1)).step_by(SLICE as usize) {
+            let slice = self.0.slice(start, size.min(start + SLICE));
+            bytes.extend(read_as_bytes(&slice).await.map_err(unreadable)?);
+        }
+        Ok(bytes)
     }
 }
 

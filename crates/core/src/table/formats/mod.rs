@@ -35,25 +35,32 @@ async fn open(bytes: &[u8], runner: &impl Runner) -> Result<Option<Content>> {
 }
 
 /// The text in a file, and a note if it is not all of the file.
-pub(super) async fn text(bytes: &[u8], runner: &impl Runner) -> Result<(String, Option<String>)> {
+pub(super) async fn text<'a>(
+    bytes: &'a [u8],
+    runner: &impl Runner,
+) -> Result<(Cow<'a, str>, Option<String>)> {
     Table::check_size(bytes.len() as u64)?;
     let mut bytes = Cow::Borrowed(bytes);
     for _ in 0..MAX_DEPTH {
         match open(&bytes, runner).await? {
             Some(Content::File(inner)) => bytes = inner.into(),
-            Some(Content::Text(text, note)) => return Ok((text, note)),
+            Some(Content::Text(text, note)) => return Ok((text.into(), note)),
             None => break,
         }
     }
-    Ok((decode(&bytes)?, None))
+    let text = match bytes {
+        Cow::Borrowed(given) => decode(given)?,
+        Cow::Owned(unpacked) => decode(&unpacked)?.into_owned().into(),
+    };
+    Ok((text, None))
 }
 
 /// Plain text, with `\n` for line ends.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = match text.contains('\r') {
-        true => text.replace("\r\n", "\n").replace('\r', "\n"),
-        false => text.into_owned(),
+        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        false => text,
     };
     if text.trim().is_empty() {
         return Err(Error::Empty);
