@@ -6,15 +6,39 @@ use faer::{Col, ColRef, Mat};
 use super::cholesky;
 use super::kernel::Triangle;
 
-/// The residual at which to stop, as a share of the labels' length.
-const TOLERANCE: f64 = 1e-5;
+/// Up to so many molecules, it is quickest to eliminate them all.
+const FEW: usize = 4000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// How many molecules the preconditioner eliminates.
+    pub pivots: usize,
+    /// The residual at which to stop, as a share of the labels' length.
+    pub tolerance: f64,
+}
+
+impl Effort {
+    pub fn usual(molecules: usize) -> Self {
+        let (pivots, tolerance) = match molecules {
+            // A few steps then pass the stored precision, so every processor stores the same.
+            ..=FEW => (molecules, 1e-12),
+            _ => (molecules / 4, 1e-5),
+        };
+        Self { pivots, tolerance }
+    }
+}
 
 /// The coefficients x for which (`kernel` + diagonal of `noises`) x = `labels`.
-pub(super) fn solve(kernel: &Triangle<f32>, noises: &[f64], labels: &[f64]) -> Result<Col<f64>> {
-    let (n, preconditioner) = (labels.len(), Preconditioner::new(kernel, noises)?);
+pub(super) fn solve(
+    kernel: &Triangle<f32>,
+    noises: &[f64],
+    labels: &[f64],
+    Effort { pivots, tolerance }: Effort,
+) -> Result<Col<f64>> {
+    let (n, preconditioner) = (labels.len(), Preconditioner::new(kernel, noises, pivots)?);
     let (mut solution, mut residual) = (Col::zeros(n), Col::from_fn(n, |i| labels[i]));
     let (mut direction, mut before) = (Col::<f64>::zeros(n), f64::INFINITY);
-    let goal = TOLERANCE * residual.norm_l2();
+    let goal = tolerance * residual.norm_l2();
     for _ in 0..n + 100 {
         if residual.norm_l2() <= goal {
             return Ok(solution);
@@ -55,7 +79,7 @@ fn product(kernel: &Triangle<f32>, noises: &[f64], vector: &Col<f64>) -> Col<f64
     Col::from_fn(image.len(), |i| image[i])
 }
 
-/// Cholesky's elimination of a quarter of the molecules, which takes away the largest eigenvalues,
+/// Cholesky's elimination of the first molecules, which takes away the largest eigenvalues,
 /// and the diagonal of what that leaves. It only guides the search, so single precision will do.
 struct Preconditioner {
     lower: Mat<f32>,
@@ -65,8 +89,8 @@ struct Preconditioner {
 }
 
 impl Preconditioner {
-    fn new(kernel: &Triangle<f32>, noises: &[f64]) -> Result<Self> {
-        let (pivots, noise) = (noises.len().div_ceil(4), |i: usize| noises[i] as f32);
+    fn new(kernel: &Triangle<f32>, noises: &[f64], pivots: usize) -> Result<Self> {
+        let noise = |i: usize| noises[i] as f32;
         let entry = |i, j| kernel.at(i, j) + if i == j { noise(i) } else { 0.0 };
         let lower = cholesky(Mat::from_fn(pivots, pivots, entry))?;
         let mut border = Mat::from_fn(pivots, noises.len() - pivots, |i, j| entry(i, pivots + j));

@@ -45,8 +45,9 @@ struct Sample<'a> {
 /// The cost of a fit to so many molecules.
 pub(crate) fn cost(molecules: usize) -> Cost {
     let (n, regressors) = (molecules as f64, REGRESSORS as f64);
+    let pivots = exact::Effort::usual(molecules).pivots as f64;
     let (seconds, bytes) = match molecules <= EXACT {
-        true => (4e-8 * n * n, 3.0 * n * n),
+        true => (4e-8 * n * n, n * (2.0 * n + 4.0 * pivots)),
         false => (3.6e-11 * n * regressors.powi(2), 14.0 * regressors.powi(2)),
     };
     Cost {
@@ -201,7 +202,8 @@ impl Sample<'_> {
 
     fn solve(self, mix: f64, noise: f64) -> Result<Col<f64>> {
         let kernel = Triangle::new(self.molecules, self.scaler, |own| own.mixed(mix) as f32);
-        exact::solve(&kernel, &self.noises(noise), self.labels)
+        let effort = exact::Effort::usual(self.labels.len());
+        exact::solve(&kernel, &self.noises(noise), self.labels, effort)
     }
 
     /// The coefficients of the first `regressors` molecules that best explain all the labels.

@@ -127,8 +127,21 @@ fn single_precision_and_conjugate_gradients_agree_with_a_direct_solution() {
                 + column(&sample.noises(noise)).as_diagonal() * Mat::<f64>::identity(200, 200);
             let inverse = noisy.partial_piv_lu().inverse();
             let direct = &inverse * column(&labels);
-            let gap = (kernel * (sample.solve(mix, noise).unwrap() - &direct)).norm_max();
-            assert!(gap < 1e-3, "{mix}, {noise}: {gap}");
+            let single =
+                Triangle::new(sample.molecules, sample.scaler, |own| own.mixed(mix) as f32);
+            let solve = |pivots, molecules| {
+                let effort = exact::Effort {
+                    pivots,
+                    ..exact::Effort::usual(molecules)
+                };
+                exact::solve(&single, &sample.noises(noise), &labels, effort).unwrap()
+            };
+            for solution in [solve(200, 200), solve(50, EXACT)] {
+                let gap = (&kernel * (solution - &direct)).norm_max();
+                assert!(gap < 1e-3, "{mix}, {noise}: {gap}");
+            }
+            let by_another_way = (solve(200, 200) - solve(199, 200)).norm_max() / direct.norm_max();
+            assert!(by_another_way < 1e-9, "{mix}, {noise}: {by_another_way}");
             let error = |i: usize| weights[i] * (direct[i] / inverse[(i, i)]).powi(2);
             let ratio = sample.leave_one_out(&pairs, mix, noise).unwrap()
                 / (0..200).map(error).sum::<f64>();
