@@ -97,7 +97,7 @@ const FEATURES = [
     { name: "Time split", seconds: sum("Making the time split") },
     { name: "Five folds", seconds: sum("Dealing out the folds") },
     {
-      name: "Draw the first cliffs",
+      name: "Draw the first 60 cliffs",
       seconds: (/** @type {import("./watch.mjs").Stages} */ { Drawing }) => Drawing?.reduce((a, b) => a + b),
       peer: script("drawing"),
     },
