@@ -56,6 +56,8 @@ pub(super) fn solve(
 }
 
 /// In one pass over the triangle, since reading it is what takes the time.
+/// A browser optimises a function only for its next call, and `solve` has none.
+#[inline(never)]
 fn product(kernel: &Triangle<f32>, noises: &[f64], vector: &Col<f64>) -> Col<f64> {
     const LANES: usize = 8;
     let vector = Vec::from_iter(vector.iter().copied());
