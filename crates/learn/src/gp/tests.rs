@@ -103,7 +103,9 @@ fn the_leave_one_out_error_equals_that_of_leaving_each_out() {
         };
         let pairs = Triangle::new(sample.molecules, sample.scaler, |own| own);
         let quick = sample.leave_one_out(&pairs, 0.5, 0.1).unwrap();
-        assert!((quick - (0..10).map(error).sum::<f64>()).abs() < 1e-4);
+        // It is computed in single precision.
+        let gap = (quick - (0..10).map(error).sum::<f64>()).abs();
+        assert!(gap < 1e-5, "{gap}");
     });
 }
 
@@ -154,10 +156,12 @@ fn single_precision_and_conjugate_gradients_agree_with_a_direct_solution() {
 fn a_weight_divides_its_molecules_noise() {
     with_sample(|sample| {
         let coefficients = sample.solve(0.5, 0.3).unwrap();
-        let values = fitted(sample, coefficients.clone(), sample.molecules);
+        // The equations are those of the kernel in single precision.
+        let kernel = Basis::new(sample.molecules, sample.scaler).kernel(sample.molecules, 0.5);
+        let values = Mat::from_fn(10, 10, |i, j| f64::from(kernel[(i, j)] as f32)) * &coefficients;
         for i in 0..10 {
             let residual = LABELS[i] - values[i];
-            assert!((residual - 0.3 / WEIGHTS[i] * coefficients[i]).abs() < 1e-4);
+            assert!((residual - 0.3 / WEIGHTS[i] * coefficients[i]).abs() < 1e-9);
         }
     });
 }
