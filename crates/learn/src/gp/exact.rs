@@ -3,8 +3,8 @@
 use cliffscope_core::{Error, Result};
 use faer::{Col, ColRef, Mat};
 
-use super::cholesky;
 use super::kernel::Triangle;
+use super::{cholesky, column};
 
 /// Up to so many molecules, it is quickest to eliminate them all.
 const FEW: usize = 4000;
@@ -36,7 +36,7 @@ pub(super) fn solve(
     Effort { pivots, tolerance }: Effort,
 ) -> Result<Col<f64>> {
     let (n, preconditioner) = (labels.len(), Preconditioner::new(kernel, noises, pivots)?);
-    let (mut solution, mut residual) = (Col::zeros(n), Col::from_fn(n, |i| labels[i]));
+    let (mut solution, mut residual) = (Col::zeros(n), column(labels));
     let (mut direction, mut before) = (Col::<f64>::zeros(n), f64::INFINITY);
     let goal = tolerance * residual.norm_l2();
     for _ in 0..n + 100 {
@@ -78,7 +78,7 @@ fn product(kernel: &Triangle<f32>, noises: &[f64], vector: &Col<f64>) -> Col<f64
         }
         image[j] = sums.iter().sum::<f64>() + (f64::from(kernel.column(j)[j]) + noises[j]) * own;
     }
-    Col::from_fn(image.len(), |i| image[i])
+    column(&image)
 }
 
 /// Cholesky's elimination of the first molecules, which takes away the largest eigenvalues,

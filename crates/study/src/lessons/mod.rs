@@ -50,7 +50,8 @@ impl Pipeline {
             Lesson::Similarity(smiles) => pairs::similarity(smiles),
             Lesson::Pair(share) => Ok(pairs::ranked(
                 dataset,
-                (pairs, &*self.density(runner).await?),
+                pairs,
+                &*self.density(runner).await?,
                 graph,
                 share,
             )),

@@ -58,7 +58,8 @@ pub(super) fn similarity(smiles: [String; 2]) -> Result<Outcome> {
 
 pub(super) fn ranked(
     dataset: &Dataset,
-    (pairs, density): (&SimilarPairs, &cliffs::Density),
+    pairs: &SimilarPairs,
+    density: &cliffs::Density,
     graph: &CliffGraph,
     share: f64,
 ) -> Outcome {
